@@ -1,0 +1,1 @@
+"""The encoder, the n-gram CNN, the heads and the losses."""

@@ -1,0 +1,93 @@
+"""Everything above the encoder: from word vectors to a score per mention and head."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from ..phrases.features import feature_width
+from .batch import MentionBatch
+from .calibration import Calibration
+from .cnn import NgramCNN
+from .concepts import ConceptMatcher
+from .objective import Objective
+from .vectors import Vectors
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    objective: Objective
+    max_words: int
+    cnn_width: int
+    hidden_width: int
+    features: tuple[str, ...]
+
+
+class NgramNetwork(nn.Module):
+    def __init__(self, input_width: int, settings: NetworkSettings) -> None:
+        super().__init__()
+        objective, width = settings.objective, settings.cnn_width
+        self.input_width = input_width
+        self.cnn = NgramCNN(input_width, width, settings.max_words)
+        self.features = (
+            nn.Linear(feature_width(settings.features), width, bias=False)
+            if settings.features
+            else None
+        )
+        self.dropout = nn.Dropout(0.0)
+        self.hidden = (
+            nn.Sequential(nn.Linear(width, settings.hidden_width), nn.Tanh())
+            if settings.hidden_width
+            else nn.Identity()
+        )
+        # One log-odds is a softmax over two classes, less its redundant half.
+        self.heads = nn.ModuleDict(
+            {name: nn.Linear(settings.hidden_width or width, 1) for name in objective.heads}
+        )
+        self.ranking_head = objective.heads[-1]
+        self.concepts = (
+            ConceptMatcher(input_width, width, objective.concept_width)
+            if objective.concept
+            else None
+        )
+        self.calibration = Calibration()
+        self.top = objective.attention
+        if self.top:
+            self.attend = nn.TransformerEncoderLayer(width, 4, width, 0.0, norm_first=True)
+            self.rescore = nn.Linear(width, 1)
+            nn.init.zeros_(self.rescore.weight)
+
+    def forward(self, vectors: Vectors, batch: MentionBatch) -> dict[str, Tensor]:
+        """Each head's output per mention. Outside training, only the ranking head runs."""
+        names = list(self.heads) if self.training else [self.ranking_head]
+        concepts = self.concepts if self.training else None
+        rows, kept = [], []
+        scores: dict[str, list[Tensor]] = {name: [] for name in names}
+        for block_rows, ngrams in self.cnn(vectors.words, batch.starts, batch.sizes):
+            if self.features is not None:
+                ngrams = ngrams + self.features(batch.features[block_rows])
+            ngrams = ngrams.relu()
+            hidden = self.hidden(self.dropout(ngrams))
+            rows.append(block_rows)
+            for name in names:
+                scores[name].append(self.heads[name](hidden).flatten())
+            if concepts is not None or self.top:
+                kept.append(ngrams)
+        order = torch.cat(rows).argsort()
+        outputs = {
+            name: torch.cat(blocks).index_select(0, order) for name, blocks in scores.items()
+        }
+        if self.top:
+            parts = []
+            for s, v in zip(
+                outputs["rank"].split(batch.mention_counts),
+                torch.cat(kept).index_select(0, order).split(batch.mention_counts),
+            ):
+                if len(s):
+                    top = s.topk(min(self.top, len(s))).indices
+                    s = s.index_add(0, top, self.rescore(self.attend(v[top])).flatten())
+                parts.append(s)
+            outputs["rank"] = torch.cat(parts)
+        if concepts is not None:
+            outputs |= concepts(vectors.docs, torch.cat(kept).index_select(0, order), batch.docs)
+        return outputs

@@ -1,0 +1,85 @@
+"""Cut documents into windows of wordpieces, and group windows of similar length."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..phrases.words import Link, Words
+
+
+@dataclass(frozen=True)
+class Window:
+    ids: list[int]  # with the special tokens
+    word_pieces: NDArray[np.int64]  # where each of its words starts in `ids`
+
+
+class WindowCutter:
+    def __init__(self, tokenizer: Any, size: int) -> None:
+        self._tokenizer = tokenizer.backend_tokenizer
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        probe = self._tokenizer.encode("a")
+        ordinary = np.flatnonzero(np.array(probe.special_tokens_mask) == 0)
+        self._prefix = probe.ids[: ordinary[0]]
+        self._suffix = probe.ids[ordinary[-1] + 1 :]
+        self._room = size - len(self._prefix) - len(self._suffix)
+
+    def words_in_first_window(self, words: Words) -> int:
+        return int(np.searchsorted(self._wordpieces(words)[1], self._room))
+
+    def cut(self, words: Words) -> list[Window]:
+        """Windows of about equal size that hold each word once, cut between sentences."""
+        if not len(words):
+            return []
+        ids, firsts = self._wordpieces(words)
+        windows, start, word = [], 0, 0
+        while word < len(words):
+            # Leading punctuation can be longer than a window.
+            start = start if firsts[word] - start < self._room // 2 else int(firsts[word])
+            end = self._window_end(words, firsts, start, len(ids))
+            next_word = max(word + 1, int(np.searchsorted(firsts, end)))
+            piece_ids = self._prefix + ids[start:end] + self._suffix
+            offsets = np.minimum(firsts[word:next_word], end - 1) - start + len(self._prefix)
+            windows.append(Window(piece_ids, np.maximum(offsets, 0)))
+            start, word = end, next_word
+        return windows
+
+    def _wordpieces(self, words: Words) -> tuple[list[int], NDArray[np.int64]]:
+        encoding = self._tokenizer.encode(words.text, add_special_tokens=False)
+        ends = np.array([end for _, end in encoding.offsets], dtype=np.int64)
+        firsts = np.searchsorted(ends, words.chars, side="right")
+        return encoding.ids, np.minimum(firsts, max(len(ends) - 1, 0))
+
+    def _window_end(self, words: Words, firsts: NDArray[np.int64], start: int, total: int) -> int:
+        remaining = total - start
+        if remaining <= self._room:
+            return total
+        even_end = start + remaining / ceil(remaining / self._room)
+        low, high = np.searchsorted(firsts, [start + self._room // 3, start + self._room], "right")
+        for strongest_link in Link:
+            cuts = firsts[low:high][words.links[low:high] <= strongest_link]
+            if len(cuts):
+                return int(cuts[np.abs(cuts - even_end).argmin()])
+        return start + self._room
+
+
+def group_by_length(
+    lengths: Sequence[int], max_pieces: int, max_padding: int
+) -> Iterator[list[int]]:
+    """Indices of windows, longest first, in groups that waste little on padding."""
+    group: list[int] = []
+    padding = 0
+    for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
+        if group:
+            longest = lengths[group[0]]
+            padding += longest - lengths[index]
+            if longest * (len(group) + 1) > max_pieces or padding > max_padding:
+                yield group
+                group, padding = [], 0
+        group.append(index)
+    if group:
+        yield group

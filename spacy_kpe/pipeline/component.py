@@ -1,0 +1,274 @@
+"""The `keyphrase_ngram` component."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+import torch
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc, SpanGroup
+from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
+from thinc.api import Optimizer, set_dropout_rate
+from torch import Tensor, nn
+
+from ..model.architecture import NgramModel, Scores
+from ..model.vectors import has_listener
+from ..model.weights import Lineage, base_lineage, export_weights, load_weights
+from ..phrases.candidates import Candidates
+from ..phrases.gold import gold_strings
+from .preflight import check_format, check_gold, check_upstream
+from .selection import Choice, ScoredDoc, select
+from .settings import Settings
+
+FORMAT_VERSION = 1
+ADAPTER_FILE = "adapter.safetensors"
+# A batch is scored in parts of about this many tokens, whatever nlp.batch_size is.
+TOKENS_PER_PART = 16_000
+
+
+@runtime_checkable
+class TorchOptimizer(Protocol):
+    def step_modules(self, name: str, encoder: nn.Module | None, head: nn.Module) -> None: ...
+
+
+class KeyphraseNgram(TrainablePipe):
+    """Scores every n-gram of a document, and writes the best phrases to `doc.spans`."""
+
+    model: NgramModel
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: NgramModel,
+        name: str = "keyphrase_ngram",
+        *,
+        spans_key: str,
+        settings: Settings,
+        weights: str | None,
+        scorer: Callable | None,
+    ) -> None:
+        settings.validate(model.settings.max_words)
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.scorer = scorer
+        self.spans_key = spans_key
+        self.settings = settings
+        self.weights = weights
+        # `cfg` is restored from disk, so it holds no setting: spacy.load could not override it.
+        self.cfg: dict[str, Any] = {"format_version": FORMAT_VERSION, "is_trained": False}
+        self._lineage: Lineage | None = None
+        self._process_id = os.getpid()
+
+    def load_weights(self) -> None:
+        """Load the named weights now. Otherwise that waits for first use, since a pipeline that
+        is read from disk brings its own."""
+        if self.weights is None or self.cfg["is_trained"]:
+            return
+        self._lineage = load_weights(self.model, self.weights)
+        self.cfg["is_trained"] = True
+        if self._lineage.lang != self.vocab.lang:
+            language = "English" if self._lineage.lang == "en" else repr(self._lineage.lang)
+            warnings.warn(
+                f"The keyphrase weights {self.weights!r} were trained on {language} text, but the "
+                f"pipeline's language is {self.vocab.lang!r}. Expect poor phrases, or train on "
+                "a multilingual encoder (docs/languages.md).",
+                stacklevel=2,
+            )
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Choice]]:
+        if os.getpid() != self._process_id:
+            # torch's thread pool does not survive a fork, and workers would fight over cores.
+            torch.set_num_threads(1)
+            self._process_id = os.getpid()
+        self.load_weights()
+        if not self.cfg["is_trained"]:
+            raise ValueError(
+                f"The component {self.name!r} is not trained. Train it (python -m spacy train "
+                "configs/kpe.cfg), load a trained pipeline, or set weights to 'starter'."
+            )
+        choices, part, size = [], [], 0
+        for doc in docs:
+            part.append(self._candidates(doc))
+            size += len(doc)
+            if size >= TOKENS_PER_PART:
+                choices += self._choose(part)
+                part, size = [], 0
+        return choices + self._choose(part)
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Sequence[list[Choice]]) -> None:
+        for doc, choices in zip(docs, scores, strict=True):
+            doc.spans[self.spans_key] = SpanGroup(
+                doc,
+                name=self.spans_key,
+                spans=[doc[choice.start : choice.end] for choice in choices],
+                attrs={
+                    "scores": [choice.score for choice in choices],
+                    "mentions": [choice.mentions for choice in choices],
+                },
+            )
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        if nlp is not None:
+            check_upstream(nlp, self)
+        docs = check_gold(get_examples, self.spans_key, self.model.settings.max_words)
+        if self.weights is not None:
+            self.load_weights()
+        else:
+            self.model.initialize(X=docs)
+            self.cfg["is_trained"] = False
+        self.prepare_training()
+
+    def prepare_training(self) -> None:
+        """Freeze layers and add the adapter, as the config says. Repeating this does nothing."""
+        self.load_weights()
+        if not self.model.is_built:
+            raise ValueError(f"Call nlp.initialize before training the component {self.name!r}.")
+        encoder = self.model.encoder
+        if encoder is not None and not encoder.is_prepared:
+            self._lineage = self._lineage or base_lineage(self.model, self.vocab.lang)
+            encoder.prepare_training()
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        examples = list(examples)
+        validate_examples(examples, "KeyphraseNgram.update")
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        self.prepare_training()
+        self.cfg["is_trained"] = True
+        batch = [self._candidates(example.predicted) for example in examples]
+        labelled = [
+            (candidates, candidates.match(gold_strings(example.reference, self.spans_key)))
+            for candidates, example in zip(batch, examples, strict=True)
+        ]
+        # A document without gold teaches nothing, but a shared encoder expects the whole batch.
+        if not has_listener(self.model):
+            labelled = [(candidates, labels) for candidates, labels in labelled if labels.any()]
+        if not any(len(candidates.words.doc) for candidates, _ in labelled):
+            return losses
+
+        set_dropout_rate(self.model, drop)
+        scores, backprop = self.model.begin_update([candidates for candidates, _ in labelled])
+        is_gold = torch.as_tensor(
+            np.concatenate([labels for _, labels in labelled]), device=scores.batch.docs.device
+        )
+        terms, d_outputs = self._loss_terms(scores, is_gold)
+        backprop(d_outputs)
+        network = self.model.network
+        phrase_scores = scores.batch.best_per_phrase(scores.outputs[network.ranking_head].detach())
+        network.calibration.fit(phrase_scores, scores.batch.phrase_counts, is_gold)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        for term, value in terms.items():
+            losses[self.name] += self.model.settings.objective.weights[term] * value
+            losses[f"{self.name}.{term}"] = losses.get(f"{self.name}.{term}", 0.0) + value
+        return losses
+
+    def get_loss(  # type: ignore[override]
+        self, examples: Iterable[Example], scores: Scores
+    ) -> tuple[float, dict[str, Tensor]]:
+        """The loss of `model.begin_update`'s scores, and its gradient for each output."""
+        labels = [
+            self._candidates(example.predicted).match(
+                gold_strings(example.reference, self.spans_key)
+            )
+            for example in examples
+        ]
+        is_gold = torch.as_tensor(np.concatenate(labels), device=scores.batch.docs.device)
+        terms, d_outputs = self._loss_terms(scores, is_gold)
+        weights = self.model.settings.objective.weights
+        return sum(weights[term] * value for term, value in terms.items()), d_outputs
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        if not isinstance(sgd, TorchOptimizer):
+            self.model.finish_update(sgd)
+            return
+        encoder = self.model.encoder
+        if encoder is None:
+            self.model.layers[0].finish_update(sgd)
+        sgd.step_modules(self.name, encoder.module if encoder else None, self.model.network)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        if self.scorer is None:
+            return {}
+        return self.scorer(examples, **{**kwargs, "spans_key": self.spans_key})
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self.load_weights()
+        return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self.load_weights()
+        super().to_disk(path, exclude=exclude)
+        adapter_path = Path(path) / ADAPTER_FILE
+        adapter_path.unlink(missing_ok=True)
+        if self._lineage and (data := export_weights(self.model, self._lineage, self.vocab.lang)):
+            adapter_path.write_bytes(data)
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "KeyphraseNgram":
+        return self._restore(super().from_bytes, bytes_data, exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "KeyphraseNgram":
+        return self._restore(super().from_disk, path, exclude)
+
+    def _restore(self, read: Callable, source: Any, exclude: Iterable[str]) -> "KeyphraseNgram":
+        # The version is read first, since a newer format could fail in any way after it.
+        read(source, exclude=[*exclude, "model", "vocab"])
+        check_format(self.cfg["format_version"], FORMAT_VERSION)
+        self._lineage = None
+        if self.model.encoder is not None:
+            self.model.encoder.reset()
+        return read(source, exclude=exclude)
+
+    def _candidates(self, doc: Doc) -> Candidates:
+        return self.model.candidates(doc, self.settings.max_length)
+
+    def _loss_terms(
+        self, scores: Scores, is_gold: Tensor
+    ) -> tuple[dict[str, float], dict[str, Tensor]]:
+        objective = self.model.settings.objective
+        outputs = {name: value.detach().requires_grad_() for name, value in scores.outputs.items()}
+        terms = objective.terms(outputs, scores.batch, is_gold)
+        if terms:
+            weighted = [objective.weights[name] * term for name, term in terms.items()]
+            torch.stack(weighted).sum().backward()
+        gradients = {name: value.grad for name, value in outputs.items() if value.grad is not None}
+        return {name: term.item() for name, term in terms.items()}, gradients
+
+    def _choose(self, batch: list[Candidates]) -> list[list[Choice]]:
+        if not any(map(len, batch)):
+            return [[] for _ in batch]
+        scores = self.model.predict(batch)
+        network, mentions = self.model.network, scores.batch
+        raw = scores.outputs[network.ranking_head]
+        calibrated = network.calibration(mentions.best_per_phrase(raw), mentions.phrase_counts)
+        word_vectors: Sequence[Any] = [None] * len(batch)
+        if self.settings.diversity:
+            word_vectors = _split(scores.vectors.words, [len(each.words) for each in batch])
+        per_doc = zip(
+            batch,
+            _split(raw, mentions.mention_counts),
+            _split(calibrated, mentions.phrase_counts),
+            word_vectors,
+            strict=True,
+        )
+        return [select(ScoredDoc(*fields), self.settings) for fields in per_doc]
+
+
+def _split(values: Tensor, counts: list[int]) -> list[np.ndarray]:
+    """One copy to the host for the whole batch, then a view for each document."""
+    return np.split(values.cpu().numpy(), np.cumsum(counts)[:-1])

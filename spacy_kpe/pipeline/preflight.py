@@ -1,0 +1,80 @@
+"""Checks that turn a doomed run into an early, clear error."""
+
+from collections.abc import Callable, Iterable
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy_transformers.layers import TransformerListener
+
+from ..model.vectors import missing_transformer
+from ..phrases.candidates import find_candidates
+from ..phrases.gold import gold_strings
+from ..phrases.words import find_words
+
+# What nlp.initialize() passes when it is given no examples.
+_PLACEHOLDER = ["x", "y", "z"]
+
+
+def check_gold(
+    get_examples: Callable[[], Iterable[Example]], spans_key: str, max_words: int
+) -> list[Doc]:
+    """Read up to the first document that can be learnt from, and return it as a sample."""
+    keys: set[str] = set()
+    documents = phrases = 0
+    for example in get_examples():
+        reference = example.reference
+        gold = gold_strings(reference, spans_key)
+        if not reference.spans and [token.text for token in reference] == _PLACEHOLDER:
+            return [example.predicted]
+        if gold and find_candidates(find_words(example.predicted), max_words).match(gold).any():
+            return [example.predicted]
+        keys.update(reference.spans)
+        documents += 1
+        phrases += len(gold)
+    if not documents:
+        raise ValueError("The training corpus has no documents.")
+    if spans_key not in keys:
+        raise ValueError(
+            f"No training document has gold under doc.spans[{spans_key!r}]. The keys found are "
+            f"{sorted(keys)}. Set the component's spans_key to the one that holds the keyphrases."
+        )
+    raise ValueError(
+        f"None of the {phrases} gold phrases of the {documents} training documents is present in "
+        f"its text as a phrase of at most {max_words} words, so there is nothing to learn from. "
+        "Check the fields and the keyword separator with `spacy-kpe inspect`."
+    )
+
+
+def check_upstream(nlp: Language, component: TrainablePipe) -> None:
+    """A listener needs a transformer before it, which runs even when it is frozen."""
+    for listener in component.model.walk():
+        if not isinstance(listener, TransformerListener):
+            continue
+        training = nlp.config["training"]
+        upstream = [
+            name
+            for name, other in nlp.components
+            if listener in getattr(other, "listeners", ())
+            or (hasattr(other, "find_listeners") and _finds(other, component, listener))
+        ]
+        is_idle = any(
+            name in training["frozen_components"] and name not in training["annotating_components"]
+            for name in upstream
+        )
+        if not upstream or is_idle:
+            raise missing_transformer()
+
+
+def _finds(other: TrainablePipe, component: TrainablePipe, listener: TransformerListener) -> bool:
+    other.find_listeners(component)  # type: ignore[attr-defined]
+    return listener in other.listeners  # type: ignore[attr-defined]
+
+
+def check_format(found: int, newest: int) -> None:
+    if found > newest:
+        raise ValueError(
+            f"This pipeline was saved in format {found}, and this version of spacy-kpe reads up "
+            f"to format {newest}. Upgrade spacy-kpe."
+        )

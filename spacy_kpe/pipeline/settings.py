@@ -1,0 +1,31 @@
+"""The settings that choose what is returned. All can change on a trained pipeline."""
+
+from dataclasses import dataclass
+
+from ..checks import check_range
+from ..phrases.identity import terms
+
+
+@dataclass(frozen=True)
+class Settings:
+    top_k: int = 10
+    threshold: float = 0.0
+    min_words: int = 1
+    max_words: int | None = None
+    block: tuple[str, ...] = ()
+    allow: tuple[str, ...] | None = None
+    nested: bool = True
+    diversity: float = 0.0
+    max_length: int | None = None
+
+    def validate(self, longest_phrase: int) -> None:
+        check_range("top_k", self.top_k, 1)
+        check_range("threshold", self.threshold, 0, 1)
+        check_range("max_words", self.max_words, 1, longest_phrase)
+        check_range("min_words", self.min_words, 1, self.max_words or longest_phrase)
+        check_range("diversity", self.diversity, 0, 1)
+        check_range("max_length", self.max_length, 1)
+        for name, phrases in (("block", self.block), ("allow", self.allow or ())):
+            for phrase in phrases:
+                if not terms(phrase):
+                    raise ValueError(f"Each of {name} needs a letter or digit; one is {phrase!r}.")

@@ -1,0 +1,1 @@
+"""The optimizer, the training loop, checkpoints and data-parallel runs."""

@@ -1,0 +1,78 @@
+"""Data-parallel training under torchrun. With one process, all of this does nothing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import torch
+from spacy.language import Language
+from thinc.api import CupyOps, get_current_ops, require_gpu, xp2torch
+from torch import distributed
+
+from .plan import Slot
+from .state import thinc_weights, torch_buffers, torch_weights
+
+# The other ranks wait while the first one evaluates.
+TIMEOUT = timedelta(hours=6)
+
+
+@dataclass(frozen=True)
+class Ranks:
+    rank: int = 0
+    count: int = 1
+
+    @property
+    def is_first(self) -> bool:
+        return self.rank == 0
+
+    def share(self, slots: list[Slot]) -> list[Slot]:
+        """This rank's part of a batch, dealt to and fro by length so that all finish together."""
+        turns = (self.rank, 2 * self.count - 1 - self.rank)
+        by_length = sorted(slots, key=len, reverse=True)
+        return [slot for index, slot in enumerate(by_length) if index % (2 * self.count) in turns]
+
+    def from_first(self, value: Any) -> Any:
+        box = [value]
+        if self.count > 1:
+            distributed.broadcast_object_list(box)
+        return box[0]
+
+    def average_gradients(self, nlp: Language) -> None:
+        """Also averages the buffers, so that every rank holds the same model."""
+        if self.count == 1:
+            return
+        tensors = list(torch_buffers(nlp).values())
+        for weight in torch_weights(nlp).values():
+            if weight.grad is None:
+                weight.grad = torch.zeros_like(weight)
+            tensors.append(weight.grad)
+        for node, name in thinc_weights(nlp).values():
+            if not node.has_grad(name):
+                node.set_grad(name, node.ops.xp.zeros_like(node.get_param(name)))
+            tensors.append(xp2torch(node.get_grad(name)))  # shares its memory
+        flat = torch.cat([tensor.flatten() for tensor in tensors])
+        distributed.all_reduce(flat)
+        parts = flat.div_(self.count).split([tensor.numel() for tensor in tensors])
+        for tensor, part in zip(tensors, parts, strict=True):
+            tensor.copy_(part.view_as(tensor))
+
+
+def use_own_gpu() -> None:
+    """torchrun gives all ranks the same --gpu-id, so each moves to the device of its rank."""
+    if isinstance(get_current_ops(), CupyOps) and "LOCAL_RANK" in os.environ:
+        require_gpu(int(os.environ["LOCAL_RANK"]))
+
+
+@contextmanager
+def join_ranks(use_gpu: bool) -> Iterator[Ranks]:
+    if not distributed.is_available() or int(os.environ.get("WORLD_SIZE", "1")) == 1:
+        yield Ranks()
+        return
+    distributed.init_process_group("nccl" if use_gpu else "gloo", timeout=TIMEOUT)
+    try:
+        yield Ranks(distributed.get_rank(), distributed.get_world_size())
+    finally:
+        distributed.destroy_process_group()

@@ -1,28 +1,143 @@
-"""Files to records."""
+"""The one way from a file, a folder or standard input to records."""
 
-import gzip
-import json
+import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from spacy_kpe.corpus.formats import FORMATS, Reader, read_unnamed
 from spacy_kpe.corpus.records import CorpusError, ReadOptions, Record
+from spacy_kpe.corpus.source import Source, printable
 
-DEFAULT_OPTIONS = ReadOptions()
+_DEFAULT_OPTIONS = ReadOptions()
+_ENDINGS = tuple(ending for each in FORMATS.values() for ending in each.endings)
+_GOLD_ENDINGS = tuple(ending for each in FORMATS.values() for ending in each.gold_endings)
+_SYSTEM_FILES = ("Thumbs.db", "desktop.ini", "__MACOSX", "_SUCCESS")
+_BESIDE_LIAAD_TEXTS = ("keys", "lan.txt", "language.txt", "readme.txt", "readme.md")
 
 
 def read_records(
     source: str | Path,
-    options: ReadOptions = DEFAULT_OPTIONS,
+    options: ReadOptions = _DEFAULT_OPTIONS,
     *,
     require_gold: bool = False,
     on_error: Callable[[CorpusError], None] | None = None,
 ) -> Iterator[Record]:
-    if not Path(source).is_file():
-        raise CorpusError(f"{source}: no such file or folder")
-    with (gzip.open if str(source).endswith(".gz") else open)(source, "rt", encoding="utf-8") as f:
-        for number, line in enumerate(f, 1):
-            if line.strip():
-                row, where = json.loads(line), f"{source}:{number}"
-                gold = row.get("keyphrases")
-                gold = None if gold is None else tuple(gold)
-                yield Record(row.get("id", where), row.get("title", ""), row["text"], gold, where)
+    """Stream the records of a file, a folder or "-" (standard input), in input order.
+
+    A bad record raises `CorpusError`, or is passed to `on_error` and skipped; so is a bad file
+    in a folder. If `source` itself is missing or cannot be read to its end, that always raises.
+    Keyphrases that cannot be read are an error with `require_gold`, and None without it.
+
+        for record in read_records("papers.csv", ReadOptions(text_field="Summary")):
+            print(record.id, record.full_text)
+    """
+    if options.input_format not in (None, *FORMATS):
+        raise CorpusError(
+            f"--input-format must be one of {', '.join(FORMATS)}, but is {options.input_format!r}."
+        )
+    path = Path(source)
+    if str(source) == "-":
+        items = _read_file(Source(None, "stdin", options, require_gold))
+    elif not os.path.exists(source):  # noqa: PTH110 - Path.exists raises on an overlong name
+        raise CorpusError(f"{printable(source)}: no such file or folder.")
+    elif path.is_dir():
+        items = _read_folder(path, options, require_gold)
+    else:
+        items = _read_file(Source(path, printable(path.name), options, require_gold))
+    return _without_errors(items, on_error)
+
+
+def _without_errors(
+    items: Iterator[Record | CorpusError], on_error: Callable[[CorpusError], None] | None
+) -> Iterator[Record]:
+    for item in items:
+        if isinstance(item, Record):
+            yield item
+        elif on_error is None:
+            raise item
+        else:
+            on_error(item)
+
+
+def _read_file(source: Source) -> Iterator[Record | CorpusError]:
+    yield from _choose_reader(source)(source)
+
+
+def _choose_reader(source: Source) -> Reader:
+    if source.options.input_format is not None:
+        return FORMATS[source.options.input_format].read
+    name = _plain_file_name(source.path) if source.path else ""
+    if source.path and _is_gold(source.path):
+        raise source.error(
+            "by its name, this file holds another file's keyphrases. Give the file with the "
+            "texts, or name this one's format with --input-format."
+        )
+    for each in FORMATS.values():
+        if name.endswith(each.endings):
+            return each.read
+    if "." not in name:
+        return read_unnamed
+    raise source.error(
+        f"the ending {Path(name).suffix!r} names no known format. Save it as text, CSV or JSON "
+        f"lines, or name its format with --input-format ({', '.join(FORMATS)})."
+    )
+
+
+def _read_folder(
+    folder: Path, options: ReadOptions, require_gold: bool
+) -> Iterator[Record | CorpusError]:
+    empty = True
+    for path in _files(folder, parents=()):
+        empty = False
+        if isinstance(path, CorpusError):
+            yield path
+            continue
+        name = printable(path.relative_to(folder).as_posix())
+        try:
+            yield from _read_file(Source(path, name, options, require_gold))
+        except CorpusError as error:
+            yield CorpusError(f"{error} The file was not read further.")
+    if empty:
+        raise CorpusError(f"{printable(folder)}: the folder has no documents.")
+
+
+def _files(folder: Path, parents: tuple[Path, ...]) -> Iterator[Path | CorpusError]:
+    """Every file under `folder` that may hold documents."""
+    if folder.resolve() in parents:
+        return  # a link back up
+    try:
+        paths = sorted(folder.iterdir(), key=_natural_order)
+    except OSError as error:
+        yield CorpusError(f"{printable(folder)}: cannot be read: {error.strerror}.")
+        return
+    if folder / "docsutf8" in paths:
+        paths = [path for path in paths if path.name.lower() not in _BESIDE_LIAAD_TEXTS]
+    documents = {_stem(path, _ENDINGS) for path in paths if not _is_gold(path)} - {None}
+    for path in paths:
+        if path.name.startswith(".") or path.name in _SYSTEM_FILES:
+            continue
+        if path.is_dir():
+            yield from _files(path, (*parents, folder.resolve()))
+        elif _stem(path, _GOLD_ENDINGS) not in documents:  # gold is read with its document
+            yield path
+
+
+def _natural_order(path: Path) -> tuple[list[str | int], str]:
+    """2.txt before 10.txt."""
+    parts = re.split(r"([0-9]+)", path.name)
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
+
+
+def _plain_file_name(path: Path) -> str:
+    return path.name.lower().removesuffix(".gz")
+
+
+def _stem(path: Path, endings: tuple[str, ...]) -> str | None:
+    """The name without its ending, if it has one of `endings`."""
+    name = _plain_file_name(path)
+    return next((name.removesuffix(ending) for ending in endings if name.endswith(ending)), None)
+
+
+def _is_gold(path: Path) -> bool:
+    return _plain_file_name(path).endswith(_GOLD_ENDINGS)

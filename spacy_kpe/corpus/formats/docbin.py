@@ -1,0 +1,58 @@
+"""spaCy's `.spacy` files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from spacy_kpe.corpus.records import CorpusError, Record
+from spacy_kpe.corpus.source import Source
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+ID_KEY = "spacy_kpe.id"
+GOLD_KEY_PREFIX = "spacy_kpe.gold."  # this list also has the phrases that no span can mark
+
+
+def read(source: Source) -> Iterator[Record | CorpusError]:
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    with source.open() as binary:
+        data = binary.read()
+    try:
+        doc_bin = DocBin(store_user_data=True).from_bytes(data)
+    except (ValueError, KeyError, TypeError, AssertionError):
+        raise source.error("not a readable .spacy file. DocBin.to_disk writes them.") from None
+    vocab = Vocab()
+    if source.require_gold:
+        _check_gold_exists(doc_bin.get_docs(vocab), source)
+    for number, doc in enumerate(doc_bin.get_docs(vocab), 1):
+        gold = _gold(doc, source.options.spans_key)
+        if gold is None and source.require_gold:
+            gold = ()  # labelling scripts often set no group where there is no span
+        record_id = doc.user_data.get(ID_KEY, f"{source.name}:{number}")
+        yield Record(record_id, "", doc.text, gold, source.location(number), doc)
+
+
+def _gold(doc: Doc, spans_key: str) -> tuple[str, ...] | None:
+    if GOLD_KEY_PREFIX + spans_key in doc.user_data:
+        return tuple(doc.user_data[GOLD_KEY_PREFIX + spans_key])
+    if spans_key in doc.spans:
+        return tuple(dict.fromkeys(span.text for span in doc.spans[spans_key]))
+    return None
+
+
+def _check_gold_exists(docs: Iterator[Doc], source: Source) -> None:
+    spans_key = source.options.spans_key
+    found: set[str] = set()
+    for doc in docs:
+        if _gold(doc, spans_key) is not None:
+            return
+        found.update(doc.spans)
+    raise source.error(
+        f"no document has spans under {spans_key!r}. Span keys found: "
+        f"{', '.join(map(repr, sorted(found))) or 'none'}. "
+        "Name the right one with --spans-key (spans_key in a config)."
+    )

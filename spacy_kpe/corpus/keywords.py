@@ -1,0 +1,119 @@
+"""Keyphrases from a list, a printed list, a joined string or BIO tags."""
+
+import ast
+import json
+import re
+import reprlib
+import warnings
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from spacy_kpe.corpus.fields import FieldError
+
+# Each separator with its other spellings. Commas come last: phrases often contain them.
+_SEPARATORS = {
+    ";": re.compile("[;；]"),
+    "|": re.compile(r"\|"),
+    "\n": re.compile(r"[\r\n]"),
+    "\t": re.compile(r"\t"),
+    "·": re.compile(r"\s[·•]\s"),
+    ",": re.compile("[,，、]"),
+}
+_PRINTED_LIST = re.compile(r"""\[\s*[\['"\]]|[({]\s*['"]""")
+_QUOTED_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")\s*,?""")
+_BRACKETED = re.compile(r"\[([^\[\]]*)\]")
+_BRACKET_TOKENS = {
+    "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
+}  # fmt: skip
+
+
+def join_tokens(tokens: Iterable[str]) -> str:
+    """Tokens as text, with Penn Treebank's names for brackets turned back into brackets."""
+    return " ".join(_BRACKET_TOKENS.get(token.upper(), token) for token in tokens)
+
+
+def parse_keywords(value: Any) -> str | list[str]:
+    """A field's value as a list of phrases, or as a string that is still to be split."""
+    if isinstance(value, str):
+        value = value.strip()
+        if not _PRINTED_LIST.match(value):
+            bracketed = _BRACKETED.fullmatch(value)
+            return bracketed[1] if bracketed else value
+        value = parse_printed_list(value)
+    items = value if isinstance(value, list | tuple) else [value]
+    return [_phrase(item) for item in items if item is not None]
+
+
+def parse_printed_list(printed: str) -> Any:
+    """A list as JSON, Python or NumPy prints it."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(printed)
+    try:
+        # NumPy prints no commas, and Python would silently glue its items together.
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(_QUOTED_ITEM.sub(r"\1,", printed))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        raise FieldError(f"{reprlib.repr(printed)} starts like a list but is not one.") from None
+
+
+def tagged_phrases(tokens: Any, tags: Any) -> list[str]:
+    """The phrases that BIO tags mark."""
+    if not (isinstance(tokens, list) and isinstance(tags, list) and len(tokens) == len(tags)):
+        raise FieldError("BIO tags need a list of tokens, and a list with one tag for each.")
+    phrases: list[list[str]] = []
+    previous = "O"
+    for token, tag in zip(tokens, tags, strict=True):
+        kind = str(tag).partition("-")[0]
+        if kind not in ("B", "I", "O"):
+            raise FieldError(f"the tag {reprlib.repr(tag)} is not B, I or O.")
+        if kind == "B" or (kind == "I" and previous == "O"):
+            phrases.append([])
+        if kind != "O":
+            phrases[-1].append(token)
+        previous = kind
+    return [join_tokens(phrase) for phrase in phrases]
+
+
+def likely_separator(joined: str) -> str | None:
+    """What one string is joined with, judged alone."""
+    return next((name for name, pattern in _SEPARATORS.items() if pattern.search(joined)), None)
+
+
+def choose_separator(sample: Iterable[str]) -> str | None:
+    """What most of a file's strings are joined with."""
+    votes = Counter(likely_separator(joined) for joined in sample)
+    best = max(_SEPARATORS, key=lambda name: votes[name])
+    return best if votes[best] else None
+
+
+def split_keywords(joined: str, separator: str | None, *, guessed: bool) -> list[str]:
+    """Split `joined`. A guessed separator is not forced on a string that seems to use another."""
+    if separator is None:
+        return [joined]
+    pattern = _SEPARATORS.get(separator) or re.compile(re.escape(separator))
+    own = likely_separator(joined)
+    fits = own in (None, ",", separator) or (separator != "," and pattern.search(joined))
+    if guessed and not fits:
+        raise FieldError(
+            f"the keywords {reprlib.repr(joined)} seem joined with {own!r}, but those of other "
+            f"records with {separator!r}. Name the separator with --separator."
+        )
+    return pattern.split(joined)
+
+
+def tidy_phrases(phrases: Iterable[str]) -> tuple[str, ...]:
+    """Unwrapped and trimmed, without blanks and exact repeats."""
+    unwrapped = (re.sub(r"[ \t\r\n]+", " ", phrase).strip() for phrase in phrases)
+    return tuple(dict.fromkeys(phrase for phrase in unwrapped if phrase))
+
+
+def _phrase(item: Any) -> str:
+    if isinstance(item, list) and all(isinstance(word, str) for word in item):
+        return join_tokens(item)  # OpenKP gives each phrase as a list of words
+    if type(item) in (str, int, float):
+        return "" if item != item else str(item)  # NaN is how pandas writes an empty cell
+    raise FieldError(
+        f"{reprlib.repr(item)} is not a keyphrase. Name another field with --keyphrases-field."
+    )

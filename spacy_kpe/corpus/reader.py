@@ -12,9 +12,9 @@ from spacy.training import Example
 from ..checks import check_range
 from ..phrases.candidates import MAX_WORDS
 from .audit import GoldAudit
-from .examples import check_length, make_example
+from .examples import make_example
 from .reading import read_records
-from .records import CorpusError, ReadOptions, Record
+from .records import CorpusError, ReadOptions, Record, check_length
 
 # Enough for the shares in the warning, without tokenizing a huge corpus before training starts.
 AUDITED_DOCUMENTS = 1000
@@ -40,7 +40,7 @@ class Corpus:
         """All records, which take a small part of the memory that their `Example`s would."""
         records = list(self._records())
         for record in records:
-            check_length(nlp, record)
+            check_length(record, nlp.max_length)
         self._warn(nlp, records)
         return records
 
@@ -82,6 +82,8 @@ def make_corpus(
     delimiter: str | None = None,
     separator: str | None = None,
     encoding: str = "utf-8",
+    columns: str | None = None,
+    quote: str = '"',
 ) -> Corpus:
     """The `spacy_kpe.Corpus.v1` reader. See docs/training.md."""
     if path is None or path == "-":
@@ -99,6 +101,8 @@ def make_corpus(
         delimiter=delimiter,
         separator=separator,
         encoding=encoding,
+        columns=columns,
+        quote=quote,
         spans_key=spans_key,
     )
     return Corpus(path, options, limit, mask, mask_seed)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
+MAX_CHARS = 1_000_000  # in one document: the default of spaCy's nlp.max_length
 # In characters as stored. Leaves room for a million-character text written as JSON escapes.
 MAX_RECORD_SIZE = 20_000_000
 
@@ -33,7 +34,20 @@ class Record:
     @property
     def full_text(self) -> str:
         """The string that offsets point into."""
-        return f"{self.title}\n\n{self.text}" if self.title else self.text
+        return join_title(self.title, self.text)
+
+
+def join_title(title: str, text: str) -> str:
+    return f"{title}\n\n{text}" if title else text
+
+
+def check_length(record: Record, max_chars: int) -> None:
+    length = len(record.full_text)
+    if length > max_chars:
+        raise CorpusError(
+            f"{record.location}: the document {record.id!r} has {length:,} characters, over the "
+            f"limit nlp.max_length = {max_chars:,}. Split it, or raise the limit with --max-chars."
+        )
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def build_ngram_model(
     max_words: int = MAX_WORDS,
     cnn_width: int = 256,
     hidden_width: int = 256,
-    features: list[str] = [],  # noqa: B006 (a config default has to be a list)
+    features: list[str] = ["frequency", "position", "title", "capitals"],  # noqa: B006
 ) -> Model:
     """The `spacy_kpe.NgramModel.v1` architecture. See docs/training.md."""
     if not isinstance(objective, Objective):

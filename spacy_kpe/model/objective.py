@@ -93,7 +93,7 @@ class Objective:
 def make_objective(
     chunk: float = 1.0,
     rank: float = 0.0,
-    listwise: float = 0.0,
+    listwise: float = 1.0,
     concept: float = 0.0,
     alpha: float = 0.1,
     rank_margin: float = 1.0,

@@ -9,7 +9,7 @@ from .tokens import BLANK_LINE
 from .words import find_words
 
 
-def _strings_key(spans_key: str) -> str:
+def strings_key(spans_key: str) -> str:
     return f"spacy_kpe.gold.{spans_key}"
 
 
@@ -17,12 +17,12 @@ def set_gold(doc: Doc, phrases: Iterable[str], spans_key: str) -> None:
     """Store every mention as a span, and the strings too, since some have no span."""
     strings = list(phrases)
     doc.spans[spans_key] = find_mentions(doc, strings)
-    doc.user_data[_strings_key(spans_key)] = strings
+    doc.user_data[strings_key(spans_key)] = strings
 
 
 def gold_strings(doc: Doc, spans_key: str) -> list[str]:
     """The gold as it was labelled, with any spans that were added since."""
-    strings = list(doc.user_data.get(_strings_key(spans_key), ()))
+    strings = list(doc.user_data.get(strings_key(spans_key), ()))
     known = {phrase_key(string, doc.lang_) for string in strings}
     added = dict.fromkeys(span.text for span in doc.spans.get(spans_key, ()))
     return strings + [text for text in added if phrase_key(text, doc.lang_) not in known]

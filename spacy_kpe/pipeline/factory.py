@@ -23,6 +23,7 @@ allow = null
 nested = true
 diversity = 0.0
 max_length = null
+int8 = false
 weights = "starter"
 
 [component.scorer]
@@ -66,6 +67,7 @@ def make_keyphrase_ngram(
     nested: bool,
     diversity: float,
     max_length: int | None,
+    int8: bool,
     weights: str | None,
     scorer: Callable | None,
 ) -> KeyphraseNgram:
@@ -81,6 +83,7 @@ def make_keyphrase_ngram(
         nested=nested,
         diversity=diversity,
         max_length=max_length,
+        int8=int8,
     )
     return KeyphraseNgram(
         nlp.vocab,

@@ -17,6 +17,7 @@ class Settings:
     nested: bool = True
     diversity: float = 0.0
     max_length: int | None = None
+    int8: bool = False
 
     def validate(self, longest_phrase: int) -> None:
         check_range("top_k", self.top_k, 1)

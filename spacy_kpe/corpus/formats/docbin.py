@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 ID_KEY = "spacy_kpe.id"
-GOLD_KEY_PREFIX = "spacy_kpe.gold."  # this list also has the phrases that no span can mark
 
 
 def read(source: Source) -> Iterator[Record | CorpusError]:
@@ -37,8 +36,10 @@ def read(source: Source) -> Iterator[Record | CorpusError]:
 
 
 def _gold(doc: Doc, spans_key: str) -> tuple[str, ...] | None:
-    if GOLD_KEY_PREFIX + spans_key in doc.user_data:
-        return tuple(doc.user_data[GOLD_KEY_PREFIX + spans_key])
+    from spacy_kpe.phrases.gold import strings_key
+
+    if strings_key(spans_key) in doc.user_data:  # this list also has phrases that no span can mark
+        return tuple(doc.user_data[strings_key(spans_key)])
     if spans_key in doc.spans:
         return tuple(dict.fromkeys(span.text for span in doc.spans[spans_key]))
     return None

@@ -1,0 +1,1 @@
+"""Runs the recipes of both papers on their full corpora."""

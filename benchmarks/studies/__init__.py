@@ -1,0 +1,1 @@
+"""The method comparison, the ablations and the label studies."""

@@ -1,0 +1,71 @@
+"""What a user should know about a corpus before training on it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from statistics import median_low
+from typing import Any
+
+from spacy.language import Language
+
+from .audit import MAX_SAMPLES, GoldAudit
+from .overlap import DocumentIndex
+from .records import Record
+
+
+def profile_corpus(
+    nlp: Language, records: Iterable[Record], other: DocumentIndex | None = None
+) -> dict[str, Any]:
+    """Counts, with `samples` of the flagged ones and `problems` in words."""
+    audit, seen, lengths = GoldAudit(), DocumentIndex(), []
+    flagged = defaultdict(list)
+    for record in records:
+        doc = nlp.make_doc(record.full_text)
+        audit.add(doc, record.keyphrases or ())
+        lengths.append(sum(not (token.is_space or token.is_punct) for token in doc))
+        flags = {
+            "empty_documents": not lengths[-1],
+            "duplicate_documents": record in seen,
+            "documents_without_gold": not record.keyphrases,
+            "documents_in_other_corpus": other is not None and record in other,
+        }
+        for name in filter(flags.get, flags):
+            flagged[name].append(record.id)
+        seen.add(record)
+    counts = {
+        "documents": audit.documents,
+        "shortest_in_words": min(lengths, default=0),
+        "median_in_words": median_low(lengths or [0]),
+        "longest_in_words": max(lengths, default=0),
+        "empty_documents": len(flagged["empty_documents"]),
+        "duplicate_documents": len(flagged["duplicate_documents"]),
+        "documents_without_gold": len(flagged["documents_without_gold"]),
+        "documents_without_usable_gold": audit.unusable_documents,
+        "gold": audit.present + audit.absent,
+        "present": audit.present,
+        "absent": audit.absent,
+        "unreachable": audit.unreachable,
+        "repeated": audit.repeated,
+    }
+    if other is not None:
+        counts["documents_in_other_corpus"] = len(flagged["documents_in_other_corpus"])
+    samples = {name: found[:MAX_SAMPLES] for name, found in (flagged | audit.samples).items()}
+    return {**counts, "samples": samples, "problems": _problems(counts)}
+
+
+def _problems(counts: dict[str, int]) -> list[str]:
+    checks = {
+        "The corpus has no documents.": not counts["documents"],
+        "Most gold is absent from its text and cannot be extracted. Check --separator, "
+        "--text-field and --lang.": counts["absent"] > counts["present"],
+        "Over a tenth of the present gold is unreachable. Check --separator, or raise "
+        "model.max_words.": counts["unreachable"] > counts["present"] / 10,
+        f"Training skips the {counts['documents_without_usable_gold']:,} documents that have no "
+        "usable gold.": counts["documents_without_usable_gold"],
+        f"{counts['duplicate_documents']:,} documents repeat an earlier one's title or opening "
+        "words.": counts["duplicate_documents"],
+        f"The corpora overlap in {counts.get('documents_in_other_corpus', 0):,} documents, which "
+        "inflates test scores. Remove them from the training set.": counts.get(
+            "documents_in_other_corpus"
+        ),
+    }
+    return [problem for problem, applies in checks.items() if applies]

@@ -1,0 +1,58 @@
+"""Keyphrase extraction as a step of a Ray Data pipeline."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from .corpus.records import join_title
+from .pipeline.extractor import Extractor
+
+__all__ = ["KeyphraseExtractor"]
+
+_PHRASE = pa.struct(
+    [("text", pa.string()), ("score", pa.float64()), ("mentions", pa.list_(pa.list_(pa.int64())))]
+)
+
+
+class KeyphraseExtractor:
+    """A callable for `Dataset.map_batches`, which loads the model once in each worker.
+
+    It replaces the title and text columns by a `keyphrases` column, and keeps all others.
+    Further keyword arguments are the component's settings, `gpu_id`, `encoder` and `max_chars`.
+
+        dataset.map_batches(
+            KeyphraseExtractor,
+            fn_constructor_kwargs={"text_column": "abstract", "top_k": 5},
+            batch_size=64,
+            compute=ray.data.ActorPoolStrategy(size=8),
+        )
+    """
+
+    def __init__(
+        self,
+        model: str | None = None,
+        *,
+        text_column: str = "text",
+        title_column: str = "title",
+        **options: Any,
+    ) -> None:
+        self._extractor = Extractor(model, **options)
+        self._columns = (title_column, text_column)
+
+    def __call__(self, batch: pa.Table | Mapping[str, Any]) -> pa.Table:
+        table = pa.table(batch)
+        title_column, text_column = self._columns
+        if text_column not in table.column_names:
+            raise ValueError(
+                f"text_column must be one of {table.column_names}, but is {text_column!r}."
+            )
+        present = [name for name in self._columns if name in table.column_names]
+        texts = [
+            join_title(row.get(title_column) or "", row[text_column] or "")
+            for row in table.select(present).to_pylist()
+        ]
+        if "keyphrases" in table.column_names:
+            table = table.rename_columns({"keyphrases": "input_keyphrases"})
+        phrases = pa.array(self._extractor(texts), pa.list_(_PHRASE))
+        return table.drop_columns(present).append_column("keyphrases", phrases)

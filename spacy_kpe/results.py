@@ -1,0 +1,39 @@
+"""Typed access to what the component wrote."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Span
+
+
+@dataclass(frozen=True)
+class Keyphrase:
+    text: str
+    """The best-scoring mention as it is written, with a space in place of a line break."""
+    score: float
+    mentions: list[Span]
+    """Every occurrence, in text order."""
+
+
+def keyphrases(doc: Doc, spans_key: str = "keyphrases") -> list[Keyphrase]:
+    """The document's keyphrases, best first.
+
+    >>> for phrase in keyphrases(nlp(text)):
+    ...     print(phrase.text, phrase.score, [span.start_char for span in phrase.mentions])
+    """
+    group = doc.spans.get(spans_key)
+    if group is None or "scores" not in group.attrs:
+        raise ValueError(
+            f"doc.spans[{spans_key!r}] holds no scored keyphrases; the keys are {list(doc.spans)}. "
+            "Run a pipeline with keyphrase_ngram on the document, and pass its spans_key. "
+            "Doc.to_json and Doc.from_docs drop the scores; Doc.to_bytes and DocBin keep them."
+        )
+    return [
+        Keyphrase(" ".join(span.text.split()), score, [doc[start:end] for start, end in mentions])
+        for span, score, mentions in zip(
+            group, group.attrs["scores"], group.attrs["mentions"], strict=True
+        )
+    ]

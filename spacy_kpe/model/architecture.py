@@ -17,6 +17,7 @@ from ..phrases.features import FEATURES
 from ..phrases.words import find_words
 from .batch import MentionBatch
 from .encoder import WindowedTransformer
+from .int8 import Int8Encoder
 from .network import NetworkSettings, NgramNetwork
 from .objective import Objective
 from .vectors import Vectors, vectors_from_tok2vec
@@ -36,6 +37,7 @@ def build_ngram_model(
     cnn_width: int = 256,
     hidden_width: int = 256,
     features: list[str] = ["frequency", "position", "title", "capitals"],  # noqa: B006
+    long_text_prior: bool = True,
 ) -> Model:
     """The `spacy_kpe.NgramModel.v1` architecture. See docs/training.md."""
     if not isinstance(objective, Objective):
@@ -45,7 +47,9 @@ def build_ngram_model(
     check_range("hidden_width", hidden_width, 0)
     for feature in features:
         check_choice("Each of features", feature, FEATURES)
-    settings = NetworkSettings(objective, max_words, cnn_width, hidden_width, tuple(features))
+    settings = NetworkSettings(
+        objective, max_words, cnn_width, hidden_width, tuple(features), long_text_prior
+    )
     return NgramModel(tok2vec, settings)
 
 
@@ -99,6 +103,12 @@ class NgramModel(Model):
         """The embedded transformer, or None where another layer supplies the vectors."""
         tok2vec = self.layers[0]
         return tok2vec if isinstance(tok2vec, WindowedTransformer) else None
+
+    def use_int8(self, wanted: bool) -> None:
+        if self.encoder is not None:
+            self.encoder.int8 = (self.encoder.int8 or Int8Encoder()) if wanted else None
+        elif wanted:
+            raise ValueError("int8 needs the embedded encoder, spacy_kpe.WindowedTransformer.v1.")
 
     def candidates(self, doc: Doc, max_tokens: int | None = None) -> Candidates:
         words = find_words(doc, max_tokens)

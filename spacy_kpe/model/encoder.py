@@ -19,6 +19,7 @@ from transformers import AutoModel, AutoTokenizer
 from ..checks import check_range
 from ..phrases.words import Words
 from . import adapter
+from .int8 import Int8Encoder
 from .vectors import Vectors
 from .windows import Window, WindowCutter, group_by_length
 
@@ -101,6 +102,7 @@ class WindowedTransformer(Model):
     def reset(self) -> None:
         """Forget what was derived from the transformer, before another one is read in."""
         self.is_prepared = False
+        self.int8: Int8Encoder | None = None
         self._cutter: WindowCutter | None = None
 
     @property
@@ -158,8 +160,10 @@ def _forward(
     model: WindowedTransformer, batch: list[Words], is_train: bool
 ) -> tuple[Vectors, Callable]:
     module = model.module
-    module.train(is_train)
+    if module.training != is_train:
+        module.train(is_train)
     if is_train:
+        model.int8 = None  # the copy would go stale
         for layer in module.modules():
             if isinstance(layer, nn.Dropout):
                 layer.p = model.attrs["dropout_rate"]
@@ -169,7 +173,9 @@ def _forward(
     # bfloat16 has the range of float32, so its gradients need no loss scaling.
     mixed = on_gpu and model.settings.mixed_precision and torch.cuda.is_bf16_supported(False)
     with torch.set_grad_enabled(is_train), torch.autocast("cuda", torch.bfloat16, enabled=mixed):
-        rows = _encode(module, windows, is_train)
+        rows = (
+            model.int8.encode(module, windows) if model.int8 else _encode(module, windows, is_train)
+        )
     nothing = torch.zeros((0, model.get_dim("nO")), device=module.device)
     summaries = torch.cat([nothing] + [row[:1] for row in rows]).split(list(map(len, per_doc)))
     vectors = Vectors(
@@ -180,7 +186,7 @@ def _forward(
 
 
 def _encode(module: Any, windows: list[Window], is_train: bool) -> list[Tensor]:
-    """For each window, its [CLS] vector and then the first wordpiece of each word."""
+    """The wanted vectors of each window."""
     lengths = [len(window.ids) for window in windows]
     on_gpu = module.device.type == "cuda"
     limits = (GPU_BATCH_PIECES, GPU_BATCH_PIECES) if on_gpu else (CPU_BATCH_PIECES, CPU_PADDING)
@@ -196,10 +202,7 @@ def _encode(module: Any, windows: list[Window], is_train: bool) -> list[Tensor]:
         mask = np.arange(longest) < np.array([lengths[index] for index in group])[:, None]
         ids = np.full(mask.shape, module.config.pad_token_id or 0)
         ids[mask] = np.concatenate([windows[index].ids for index in group])
-        wanted = [
-            np.append(0, windows[index].word_pieces) + row * longest
-            for row, index in enumerate(group)
-        ]
+        wanted = [windows[index].wanted + row * longest for row, index in enumerate(group)]
         arrays = (ids, mask.astype(np.int64), np.concatenate(wanted))
         inputs = [torch.as_tensor(array, device=module.device) for array in arrays]
         output = checkpoint(run, *inputs, use_reentrant=False) if recompute else run(*inputs)

@@ -21,6 +21,7 @@ class NetworkSettings:
     cnn_width: int
     hidden_width: int
     features: tuple[str, ...]
+    long_text_prior: bool
 
 
 class NgramNetwork(nn.Module):

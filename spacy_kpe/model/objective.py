@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -42,6 +43,20 @@ class Objective:
             "phrase_vae": self.concept * (1 - self.concept_balance),
         }
         return {name: weight for name, weight in weights.items() if weight}
+
+    def total(self, terms: dict[str, Any]) -> Any:
+        return sum(self.weights[name] * term for name, term in terms.items())
+
+    def evaluate(
+        self, outputs: dict[str, Tensor], batch: MentionBatch, is_gold: Tensor
+    ) -> tuple[dict[str, float], dict[str, Tensor]]:
+        """The value of each term, and the gradient of their total for each output."""
+        leaves = {name: output.detach().requires_grad_() for name, output in outputs.items()}
+        terms = self.terms(leaves, batch, is_gold)
+        if terms:
+            self.total(terms).backward()
+        gradients = {name: leaf.grad for name, leaf in leaves.items() if leaf.grad is not None}
+        return {name: term.item() for name, term in terms.items()}, gradients
 
     def terms(
         self, outputs: dict[str, Tensor], batch: MentionBatch, is_gold: Tensor

@@ -27,9 +27,13 @@ def vectors_from_tok2vec(
 ) -> tuple[Vectors, Callable[[], Any]]:
     """Read words off per-token arrays. Call the callback once torch has run its backward pass."""
     docs = [words.doc for words in batch]
-    if not is_train and any(isinstance(node, TransformerListener) for node in tok2vec.walk()):
-        if not all(doc.has_extension("trf_data") and doc._.trf_data is not None for doc in docs):
-            raise missing_transformer()
+    # A listener that gets nothing from upstream would return zeros.
+    is_waiting = any(
+        isinstance(node, TransformerListener) and not (is_train and node._outputs)
+        for node in tok2vec.walk()
+    )
+    if is_waiting and any(getattr(doc._, "trf_data", None) is None for doc in docs):
+        raise missing_transformer()
     arrays, backprop = tok2vec(docs, is_train)
     width = tok2vec.get_dim("nO")
     flat = tok2vec.ops.xp.concatenate([array.reshape(-1, width) for array in arrays])

@@ -16,6 +16,11 @@ class Window:
     ids: list[int]  # with the special tokens
     word_pieces: NDArray[np.int64]  # where each of its words starts in `ids`
 
+    @property
+    def wanted(self) -> NDArray[np.int64]:
+        """The positions whose vectors are used: [CLS], then the first wordpiece of each word."""
+        return np.append(0, self.word_pieces)
+
 
 class WindowCutter:
     def __init__(self, tokenizer: Any, size: int) -> None:
@@ -38,8 +43,8 @@ class WindowCutter:
         ids, firsts = self._wordpieces(words)
         windows, start, word = [], 0, 0
         while word < len(words):
-            # Leading punctuation can be longer than a window.
-            start = start if firsts[word] - start < self._room // 2 else int(firsts[word])
+            # A run of punctuation, or the rest of a long word, must not crowd the next word out.
+            start = start if firsts[word] - start < self._room // 3 else int(firsts[word])
             end = self._window_end(words, firsts, start, len(ids))
             next_word = max(word + 1, int(np.searchsorted(firsts, end)))
             piece_ids = self._prefix + ids[start:end] + self._suffix

@@ -22,13 +22,16 @@ from ..model.weights import Lineage, base_lineage, export_weights, load_weights
 from ..phrases.candidates import Candidates
 from ..phrases.gold import gold_strings
 from .preflight import check_format, check_gold, check_upstream
-from .selection import Choice, ScoredDoc, select
+from .scoring import score_batch
+from .selection import Choice, select
 from .settings import Settings
 
 FORMAT_VERSION = 1
 ADAPTER_FILE = "adapter.safetensors"
 # A batch is scored in parts of about this many tokens, whatever nlp.batch_size is.
 TOKENS_PER_PART = 16_000
+
+Labelled = tuple[Candidates, np.ndarray]  # with, for each distinct phrase, whether it is gold
 
 
 @runtime_checkable
@@ -92,7 +95,9 @@ class KeyphraseNgram(TrainablePipe):
                 f"The component {self.name!r} is not trained. Train it (python -m spacy train "
                 "configs/kpe.cfg), load a trained pipeline, or set weights to 'starter'."
             )
-        choices, part, size = [], [], 0
+        self.model.use_int8(self.settings.int8)
+        choices: list[list[Choice]] = []
+        part, size = [], 0
         for doc in docs:
             part.append(self._candidates(doc))
             size += len(doc)
@@ -150,11 +155,7 @@ class KeyphraseNgram(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         self.prepare_training()
         self.cfg["is_trained"] = True
-        batch = [self._candidates(example.predicted) for example in examples]
-        labelled = [
-            (candidates, candidates.match(gold_strings(example.reference, self.spans_key)))
-            for candidates, example in zip(batch, examples, strict=True)
-        ]
+        labelled = self._labelled(examples)
         # A document without gold teaches nothing, but a shared encoder expects the whole batch.
         if not has_listener(self.model):
             labelled = [(candidates, labels) for candidates, labels in labelled if labels.any()]
@@ -163,18 +164,17 @@ class KeyphraseNgram(TrainablePipe):
 
         set_dropout_rate(self.model, drop)
         scores, backprop = self.model.begin_update([candidates for candidates, _ in labelled])
-        is_gold = torch.as_tensor(
-            np.concatenate([labels for _, labels in labelled]), device=scores.batch.docs.device
-        )
-        terms, d_outputs = self._loss_terms(scores, is_gold)
+        is_gold = _joined_labels(labelled, scores)
+        objective = self.model.settings.objective
+        terms, d_outputs = objective.evaluate(scores.outputs, scores.batch, is_gold)
         backprop(d_outputs)
         network = self.model.network
         phrase_scores = scores.batch.best_per_phrase(scores.outputs[network.ranking_head].detach())
         network.calibration.fit(phrase_scores, scores.batch.phrase_counts, is_gold)
         if sgd not in (None, False):
             self.finish_update(sgd)
+        losses[self.name] += objective.total(terms)
         for term, value in terms.items():
-            losses[self.name] += self.model.settings.objective.weights[term] * value
             losses[f"{self.name}.{term}"] = losses.get(f"{self.name}.{term}", 0.0) + value
         return losses
 
@@ -182,16 +182,10 @@ class KeyphraseNgram(TrainablePipe):
         self, examples: Iterable[Example], scores: Scores
     ) -> tuple[float, dict[str, Tensor]]:
         """The loss of `model.begin_update`'s scores, and its gradient for each output."""
-        labels = [
-            self._candidates(example.predicted).match(
-                gold_strings(example.reference, self.spans_key)
-            )
-            for example in examples
-        ]
-        is_gold = torch.as_tensor(np.concatenate(labels), device=scores.batch.docs.device)
-        terms, d_outputs = self._loss_terms(scores, is_gold)
-        weights = self.model.settings.objective.weights
-        return sum(weights[term] * value for term, value in terms.items()), d_outputs
+        objective = self.model.settings.objective
+        is_gold = _joined_labels(self._labelled(examples), scores)
+        terms, d_outputs = objective.evaluate(scores.outputs, scores.batch, is_gold)
+        return objective.total(terms), d_outputs
 
     def finish_update(self, sgd: Optimizer) -> None:
         if not isinstance(sgd, TorchOptimizer):
@@ -237,38 +231,21 @@ class KeyphraseNgram(TrainablePipe):
     def _candidates(self, doc: Doc) -> Candidates:
         return self.model.candidates(doc, self.settings.max_length)
 
-    def _loss_terms(
-        self, scores: Scores, is_gold: Tensor
-    ) -> tuple[dict[str, float], dict[str, Tensor]]:
-        objective = self.model.settings.objective
-        outputs = {name: value.detach().requires_grad_() for name, value in scores.outputs.items()}
-        terms = objective.terms(outputs, scores.batch, is_gold)
-        if terms:
-            weighted = [objective.weights[name] * term for name, term in terms.items()]
-            torch.stack(weighted).sum().backward()
-        gradients = {name: value.grad for name, value in outputs.items() if value.grad is not None}
-        return {name: term.item() for name, term in terms.items()}, gradients
+    def _labelled(self, examples: Iterable[Example]) -> list[Labelled]:
+        labelled = []
+        for example in examples:
+            candidates = self._candidates(example.predicted)
+            gold = gold_strings(example.reference, self.spans_key)
+            labelled.append((candidates, candidates.match(gold)))
+        return labelled
 
     def _choose(self, batch: list[Candidates]) -> list[list[Choice]]:
         if not any(map(len, batch)):
             return [[] for _ in batch]
-        scores = self.model.predict(batch)
-        network, mentions = self.model.network, scores.batch
-        raw = scores.outputs[network.ranking_head]
-        calibrated = network.calibration(mentions.best_per_phrase(raw), mentions.phrase_counts)
-        word_vectors: Sequence[Any] = [None] * len(batch)
-        if self.settings.diversity:
-            word_vectors = _split(scores.vectors.words, [len(each.words) for each in batch])
-        per_doc = zip(
-            batch,
-            _split(raw, mentions.mention_counts),
-            _split(calibrated, mentions.phrase_counts),
-            word_vectors,
-            strict=True,
-        )
-        return [select(ScoredDoc(*fields), self.settings) for fields in per_doc]
+        scored = score_batch(self.model, batch, with_vectors=self.settings.diversity > 0)
+        return [select(each, self.settings) for each in scored]
 
 
-def _split(values: Tensor, counts: list[int]) -> list[np.ndarray]:
-    """One copy to the host for the whole batch, then a view for each document."""
-    return np.split(values.cpu().numpy(), np.cumsum(counts)[:-1])
+def _joined_labels(labelled: list[Labelled], scores: Scores) -> Tensor:
+    is_gold = np.concatenate([labels for _, labels in labelled])
+    return torch.as_tensor(is_gold, device=scores.batch.docs.device)

@@ -6,6 +6,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy_transformers import Transformer
 from spacy_transformers.layers import TransformerListener
 
 from ..model.vectors import missing_transformer
@@ -49,27 +50,19 @@ def check_gold(
 
 def check_upstream(nlp: Language, component: TrainablePipe) -> None:
     """A listener needs a transformer before it, which runs even when it is frozen."""
-    for listener in component.model.walk():
-        if not isinstance(listener, TransformerListener):
-            continue
-        training = nlp.config["training"]
-        upstream = [
-            name
-            for name, other in nlp.components
-            if listener in getattr(other, "listeners", ())
-            or (hasattr(other, "find_listeners") and _finds(other, component, listener))
-        ]
-        is_idle = any(
-            name in training["frozen_components"] and name not in training["annotating_components"]
-            for name in upstream
-        )
-        if not upstream or is_idle:
-            raise missing_transformer()
-
-
-def _finds(other: TrainablePipe, component: TrainablePipe, listener: TransformerListener) -> bool:
-    other.find_listeners(component)  # type: ignore[attr-defined]
-    return listener in other.listeners  # type: ignore[attr-defined]
+    if not any(isinstance(node, TransformerListener) for node in component.model.walk()):
+        return
+    training = nlp.config["training"]
+    idle = set(training["frozen_components"]) - set(training["annotating_components"])
+    for name, other in nlp.components:
+        if other is component:
+            break
+        if isinstance(other, Transformer) and name not in idle:
+            # A frozen transformer is not initialized, so it has not yet told listeners its width.
+            other.find_listeners(component)
+            if component.name in other.listening_components:
+                return
+    raise missing_transformer()
 
 
 def check_format(found: int, newest: int) -> None:

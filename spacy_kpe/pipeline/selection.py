@@ -11,10 +11,14 @@ from numpy.typing import NDArray
 
 from ..phrases.candidates import Candidates
 from ..phrases.identity import phrase_hash
+from ..phrases.shape import looks_like_fragment
 from .settings import Settings
 
 # Diversity chooses among this many times top_k phrases.
 POOL_FACTOR = 3
+# What looks like a fragment is kept if the model is this sure of it: "log in", "The Who".
+SURE_SCORE = 0.25
+SHORT_TEXT_WORDS, WEAK_SCORE, NEGLIGIBLE_SCORE = 60, 0.1, 0.02
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Choice(NamedTuple):
 def select(scored: ScoredDoc, settings: Settings) -> list[Choice]:
     candidates = scored.candidates
     ranked: Iterable[int] = _ranked_mentions(scored, settings).tolist()
+    if settings.allow is None:
+        ranked = _without_fragments(scored, ranked)
     if not settings.nested:
         ranked = _without_nested(candidates, ranked)
     if settings.diversity:
@@ -75,6 +81,27 @@ def _ranked_mentions(scored: ScoredDoc, settings: Settings) -> NDArray[np.int64]
     _, firsts = np.unique(candidates.phrases[mentions], return_index=True)
     best = mentions[np.sort(firsts)]
     return best[np.argsort(-scored.phrase_scores[candidates.phrases[best]], kind="stable")]
+
+
+def _without_fragments(scored: ScoredDoc, ranked: Iterable[int]) -> Iterator[int]:
+    """Fewer than `top_k` phrases are better than a list that is padded with scraps."""
+    candidates = scored.candidates
+    is_fragment = looks_like_fragment(candidates)
+    is_short = len(candidates.words) < SHORT_TEXT_WORDS
+    better: list[tuple[int, int]] = []
+    for mention in ranked:
+        score = scored.phrase_scores[candidates.phrases[mention]]
+        start = candidates.starts[mention]
+        end = start + candidates.sizes[mention]
+        if is_fragment[mention] and score < SURE_SCORE:
+            continue
+        if is_short and score < WEAK_SCORE:
+            # It shares words with a better phrase, and is not that phrase made more specific.
+            overlaps = any(s < end and start < e and not start <= s < e <= end for s, e in better)
+            if overlaps or (better and score < NEGLIGIBLE_SCORE):
+                continue
+        better.append((start, end))
+        yield mention
 
 
 def _without_nested(candidates: Candidates, ranked: Iterable[int]) -> Iterator[int]:

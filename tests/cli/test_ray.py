@@ -1,0 +1,70 @@
+import json
+import subprocess
+import sys
+import time
+
+import numpy as np
+import psutil
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+import toy
+
+from spacy_kpe.cli.app import run
+from spacy_kpe.cli.shards import _write_shard
+from spacy_kpe.pipeline.extractor import Extractor
+from spacy_kpe.ray import KeyphraseExtractor
+
+
+def test_the_callable_keeps_other_columns(model_path, tmp_path):
+    batch = {"id": np.array([5, 6]), "body": np.array([toy.TEXTS[1], None], dtype=object)}
+    table = KeyphraseExtractor(model_path, text_column="body", top_k=1)(batch)
+    expected = Extractor(model_path, top_k=1)([toy.TEXTS[1], ""])
+    assert table.to_pydict() == {"id": [5, 6], "keyphrases": expected}
+    shard = table.set_column(0, "id", pa.array(["5", '"x"']))
+    _write_shard(tmp_path / "a.parquet", shard, pa.string())
+    written = pyarrow.parquet.read_table(tmp_path / "a.parquet").to_pydict()
+    assert written == {"id": ["5", "x"], "keyphrases": expected}
+
+
+def test_a_folder_with_other_files_is_not_replaced(corpus, tmp_path, capsys):
+    (tmp_path / "thesis.txt").write_text("mine")
+    assert run(["extract", corpus, "--ray", "-o", str(tmp_path)]) == 1
+    assert "holds files other than shards" in capsys.readouterr().err
+
+
+def busy_worker(driver):
+    """A worker of this job that has loaded its model and is using the CPU."""
+    for process in psutil.Process(driver.pid).children(recursive=True):
+        try:
+            if ".submit" in " ".join(process.cmdline()):
+                return process
+        except psutil.Error:
+            continue
+    return None
+
+
+def test_two_workers_match_one_process_even_if_one_is_killed(model_path, tmp_path):
+    pytest.importorskip("ray.data")
+    texts = [(f"{toy.TEXTS[number % 4]} {number}. " * 8, []) for number in range(600)]
+    path = toy.write_corpus(tmp_path / "many.jsonl", texts)
+    extract = ["extract", path, "--model", model_path, "--batch-size", "8", "-o"]
+    assert run([*extract, str(tmp_path / "one.jsonl")]) == 0
+    command = [
+        sys.executable,
+        "-m",
+        "spacy_kpe",
+        *extract,
+        tmp_path / "out",
+        "--ray",
+        "--workers=2",
+    ]
+    with subprocess.Popen(command) as driver:
+        while not (worker := busy_worker(driver)):
+            assert driver.poll() is None, "the job ended before a worker could be killed"
+            time.sleep(0.05)
+        worker.kill()
+        assert driver.wait(300) == 0
+    lines = (tmp_path / "out" / "part-00000.jsonl").read_text().splitlines()
+    assert [json.loads(line)["id"] for line in lines] == list(range(600))
+    assert lines == (tmp_path / "one.jsonl").read_text().splitlines()

@@ -1,0 +1,148 @@
+"""Initializing, training, saving and loading."""
+
+import json
+import pickle
+import shutil
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+import spacy
+import toy
+from spacy.tokens import Doc, DocBin
+from toy import TEXTS, phrases, scores
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+METHODS = {
+    "NS-KPE": {"listwise": 0.0, "alpha": 0.5},
+    "ChunkKPE": {"listwise": 0.0, "alpha": 1.0},
+    "RankKPE": {"listwise": 0.0, "chunk": 0.0, "rank": 1.0, "alpha": 1.0},
+    "JointKPE with sampling": {"listwise": 0.0, "rank": 1.0, "alpha": 0.5},
+    "KIEMP": {"listwise": 0.0, "rank": 1.0, "concept": 1.0, "alpha": 1.0},
+}
+
+
+def test_every_entry_point_resolves():
+    for entry_point in distribution("spacy-kpe").entry_points:
+        assert callable(entry_point.load())
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_method_overfits_with_a_usable_threshold(encoder, method):
+    nlp = toy.fit(
+        toy.blank_with(toy.config_for(encoder, METHODS[method], threshold=0.4)), steps=100
+    )
+    assert nlp.evaluate(toy.examples_for(nlp))["kpe_f_m"] == 1.0
+
+
+def test_only_the_ranking_head_runs_at_inference(encoder):
+    nlp = toy.fit(toy.blank_with(toy.config_for(encoder, METHODS["KIEMP"])), steps=1)
+    model = nlp.get_pipe("keyphrase_ngram").model
+    assert list(model.predict([model.candidates(nlp.make_doc(TEXTS[0]))]).outputs) == ["rank"]
+
+
+def test_get_loss_matches_update(encoder):
+    nlp = toy.fit(toy.blank_with(toy.config_for(encoder, METHODS["ChunkKPE"])), steps=0)
+    pipe, examples = nlp.get_pipe("keyphrase_ngram"), toy.examples_for(nlp)
+    output, _ = pipe.model.begin_update([pipe.model.candidates(eg.predicted) for eg in examples])
+    loss, gradients = pipe.get_loss(examples, output)
+    assert loss == pytest.approx(pipe.update(examples)["keyphrase_ngram"])
+    assert (gradients["chunk"] < 0).sum() == 8  # the gold mentions
+
+
+def test_one_labelled_mention_counts_for_all(encoder):
+    nlp = toy.fit(toy.blank_with(toy.config_for(encoder, METHODS["ChunkKPE"])), steps=0)
+    (complete,) = toy.examples_for(nlp, [(TEXTS[0], ["solar panels"])])
+    partial = spacy.training.Example.from_dict(
+        nlp.make_doc(TEXTS[0]), {"spans": {"keyphrases": [(0, 12, "")]}}
+    )
+    assert nlp.update([partial], sgd=False) == nlp.update([complete], sgd=False)
+
+
+def test_spacys_default_optimizer_trains_it_too(encoder):
+    nlp = toy.blank_with(toy.config_for(encoder, METHODS["ChunkKPE"]))
+    examples = toy.examples_for(nlp)
+    nlp.initialize(lambda: examples)
+    losses = [nlp.update(examples)["keyphrase_ngram"] for _ in range(8)]
+    assert losses[-1] < losses[0]
+
+
+def test_untrained_use_says_what_to_do(encoder):
+    nlp = toy.blank_with(toy.config_for(encoder))
+    with pytest.raises(ValueError, match=r"not trained\. Train it"):
+        nlp("river")
+    with pytest.raises(ValueError, match=r"Call nlp\.initialize"):
+        nlp.update(toy.examples_for(nlp))
+
+
+def test_unusable_gold_fails_initialization(encoder):
+    nlp = toy.blank_with(toy.config_for(encoder))
+    with pytest.raises(ValueError, match=r"keys found are \['sc'\]"):
+        nlp.initialize(lambda: toy.examples_for(nlp, spans_key="sc"))
+    with pytest.raises(ValueError, match=r"None of the 1 gold phrases .* is present"):
+        nlp.initialize(lambda: toy.examples_for(nlp, [(TEXTS[0], ["zebra"])]))
+
+
+def test_a_missing_encoder_says_what_to_do(tmp_path):
+    with pytest.raises(OSError, match="With no network, copy the encoder to a folder"):
+        toy.fit(toy.blank_with(toy.config_for(str(tmp_path / "nothing"))), steps=0)
+
+
+def test_saved_pipeline_needs_no_encoder_and_takes_new_settings(encoder, tmp_path):
+    copy = shutil.copytree(encoder, tmp_path / "encoder")
+    nlp = toy.fit(toy.blank_with(toy.config_for(str(copy), tok2vec={"adapter_rank": 2})), steps=9)
+    nlp.to_disk(tmp_path / "model")
+    shutil.rmtree(copy)
+    loaded = spacy.load(tmp_path / "model", config={f"{toy.COMPONENT}.top_k": 2})
+    from_bytes = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    expected = scores(nlp(TEXTS[0]))
+    assert scores(loaded(TEXTS[0])) == pytest.approx(expected[:2], abs=1e-5)
+    assert scores(from_bytes(TEXTS[0])) == pytest.approx(expected, abs=1e-5)
+
+
+def test_adapter_files_load_and_train_on(encoder, tmp_path):
+    config = toy.config_for(encoder, tok2vec={"adapter_rank": 2})
+    for generation in ("first", "second"):
+        nlp = toy.fit(toy.blank_with(config), steps=9)
+        nlp.to_disk(tmp_path / generation)
+        config["weights"] = str(tmp_path / generation / "keyphrase_ngram" / "adapter.safetensors")
+        expected = pytest.approx(scores(nlp(TEXTS[0])), abs=1e-4)
+        assert scores(toy.blank_with(config)(TEXTS[0])) == expected
+
+    with pytest.warns(UserWarning, match="trained on English text.* is 'de'"):
+        toy.blank_with(config, "de")("Hallo")
+    config["model"]["cnn_width"] = 8
+    with pytest.raises(ValueError, match="do not fit this model"):
+        toy.blank_with(config)("river")
+    config["model"]["tok2vec"]["name"] = toy.save_encoder(tmp_path / "other", seed=1)
+    with pytest.raises(ValueError, match="were trained on the encoder"):
+        toy.blank_with(config)("river")
+
+
+def test_docs_and_pipelines_survive_serialization(trained):
+    doc = trained(TEXTS[0])
+    copies = [
+        Doc(trained.vocab).from_bytes(doc.to_bytes()),
+        *DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(trained.vocab),
+        pickle.loads(pickle.dumps(doc)),
+        pickle.loads(pickle.dumps(trained))(TEXTS[0]),
+    ]
+    for copy in copies:
+        assert phrases(copy) == phrases(doc)
+        assert copy.spans["keyphrases"].attrs == doc.spans["keyphrases"].attrs
+
+
+def test_format_1_loads_with_the_same_output():
+    """Never rebuild this fixture: it stands for the pipelines that users have saved."""
+    nlp = spacy.load(FIXTURES / "format_1")
+    for text, expected in json.loads((FIXTURES / "format_1.json").read_text("utf-8")).items():
+        doc = nlp(text)
+        assert phrases(doc) == expected["phrases"]
+        assert scores(doc) == pytest.approx(expected["scores"], abs=1e-4)
+
+
+def test_a_newer_format_is_refused(model_path, tmp_path):
+    shutil.copytree(model_path, tmp_path / "model")
+    (tmp_path / "model" / "keyphrase_ngram" / "cfg").write_text('{"format_version": 99}')
+    with pytest.raises(ValueError, match=r"format 99.* Upgrade spacy-kpe"):
+        spacy.load(tmp_path / "model")

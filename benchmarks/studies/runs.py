@@ -31,8 +31,8 @@ def kiemp(width):
     return method(chunk=1 / 3, rank=1 / 3, concept=1 / 3, concept_width=width)
 
 
-def recipe(features=FEATURES, **more):
-    return method(features, chunk=1.0, listwise=1.0, alpha=0.1, **more)
+def recipe(features=FEATURES):
+    return method(features, chunk=1.0, listwise=1.0, alpha=0.1)
 
 
 def on_acm(label, overrides, seeds=(0,)):
@@ -54,8 +54,6 @@ NS_KPE = method(chunk=1.0, alpha=0.1)
 STUDIES = {
     "ablations": [
         *on_acm("Ours", recipe()),
-        *on_acm("attention", recipe(attention=48)),
-        *on_acm("spare", recipe(spare=3)),
         *on_acm("NS-KPE", NS_KPE),
         *on_acm("NS-KPE + listwise loss", recipe(features=[])),
         *on_acm("NS-KPE + features", method(FEATURES, chunk=1.0, alpha=0.1)),

@@ -52,11 +52,6 @@ class NgramNetwork(nn.Module):
             else None
         )
         self.calibration = Calibration()
-        self.top = objective.attention
-        if self.top:
-            self.attend = nn.TransformerEncoderLayer(width, 4, width, 0.0, norm_first=True)
-            self.rescore = nn.Linear(width, 1)
-            nn.init.zeros_(self.rescore.weight)
 
     def forward(self, vectors: Vectors, batch: MentionBatch) -> dict[str, Tensor]:
         """Each head's output per mention. Outside training, only the ranking head runs."""
@@ -72,23 +67,12 @@ class NgramNetwork(nn.Module):
             rows.append(block_rows)
             for name in names:
                 scores[name].append(self.heads[name](hidden).flatten())
-            if concepts is not None or self.top:
+            if concepts is not None:
                 kept.append(ngrams)
         order = torch.cat(rows).argsort()
         outputs = {
             name: torch.cat(blocks).index_select(0, order) for name, blocks in scores.items()
         }
-        if self.top:
-            parts = []
-            for s, v in zip(
-                outputs["rank"].split(batch.mention_counts),
-                torch.cat(kept).index_select(0, order).split(batch.mention_counts),
-            ):
-                if len(s):
-                    top = s.topk(min(self.top, len(s))).indices
-                    s = s.index_add(0, top, self.rescore(self.attend(v[top])).flatten())
-                parts.append(s)
-            outputs["rank"] = torch.cat(parts)
         if concepts is not None:
             outputs |= concepts(vectors.docs, torch.cat(kept).index_select(0, order), batch.docs)
         return outputs

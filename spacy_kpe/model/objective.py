@@ -23,8 +23,6 @@ class Objective:
     concept_margin: float
     concept_balance: float
     concept_width: int
-    spare: int = 0
-    attention: int = 0
 
     @property
     def heads(self) -> list[str]:
@@ -83,9 +81,7 @@ class Objective:
                 terms["rank"].append(hinge_loss(*sampled, self.rank_margin))
             if self.listwise:
                 scores = phrases["rank"][doc]
-                terms["listwise"].append(
-                    listwise_loss(scores[labels], self._spare(scores[~labels]))
-                )
+                terms["listwise"].append(listwise_loss(scores[labels], scores[~labels]))
             if self.concept:
                 sampled = self._sample(phrases["match"][doc], labels)
                 terms["match"].append(hinge_loss(*sampled, self.concept_margin))
@@ -93,16 +89,8 @@ class Objective:
                 terms["phrase_vae"].append(mentions["phrase_vae"][doc].mean())
         return {name: torch.stack(terms[name]).mean() for name in self.weights if terms[name]}
 
-    def _spare(self, scores: Tensor) -> Tensor:
-        if not self.spare or len(scores) < 20:
-            return scores
-        top = scores.topk(self.spare).indices
-        keep = torch.ones_like(scores, dtype=torch.bool)
-        keep[top] = torch.rand(self.spare) < 0.25
-        return scores[keep]
-
     def _sample(self, scores: Tensor, is_gold: Tensor) -> tuple[Tensor, Tensor]:
-        return scores[is_gold], sample_negatives(self._spare(scores[~is_gold]), self.alpha)
+        return scores[is_gold], sample_negatives(scores[~is_gold], self.alpha)
 
 
 def make_objective(
@@ -115,8 +103,6 @@ def make_objective(
     concept_margin: float = 1.0,
     concept_balance: float = 0.5,
     concept_width: int = 64,
-    spare: int = 0,
-    attention: int = 0,
 ) -> Objective:
     """The `spacy_kpe.Objective.v1` function. See docs/methods.md."""
     settings = locals().copy()

@@ -3,6 +3,8 @@
 from itertools import islice
 from pathlib import Path
 
+from spacy.util import minibatch
+
 from spacy_kpe.corpus.reading import read_records
 from spacy_kpe.evaluation.metrics import Tally
 
@@ -24,6 +26,6 @@ def score(records, ranked, *, lang="en", convention="stemmed"):
     return tally.scores()
 
 
-def print_markdown(header, rows):
-    for row in [header, ["---"] * len(header), *rows]:
-        print(f"| {' | '.join(f'{c:.3f}' if isinstance(c, float) else str(c) for c in row)} |")
+def ranked_by(extractor, texts):
+    batches = minibatch(texts, 64)
+    return [[phrase["text"] for phrase in found] for batch in batches for found in extractor(batch)]

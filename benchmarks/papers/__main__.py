@@ -9,10 +9,11 @@ from spacy.cli.train import train
 from spacy_kpe.corpus.reading import read_records
 from spacy_kpe.pipeline.extractor import Extractor
 
-from ..common import print_markdown, score
+from ..common import ROOT, ranked_by, score
+from ..measure import print_markdown
 from .corpora import TESTS, deduplicate, fetch, path_of
 
-CONFIGS = Path(__file__).parents[2] / "configs"
+CONFIGS = ROOT / "configs"
 # F1 by cut-off, from the papers' tables. KIEMP shows its other test sets only as a figure.
 PUBLISHED = {
     "ns_kpe": {
@@ -48,8 +49,7 @@ def print_table(args):
     rows = []
     for name, split in TESTS[args.dataset]:
         records = list(read_records(path_of(args.folder, name, split), require_gold=True))
-        found = extractor([record.full_text for record in records])
-        ranked = [[phrase["text"] for phrase in phrases] for phrases in found]
+        ranked = ranked_by(extractor, [record.full_text for record in records])
         scores = score(records, ranked, convention=convention)
         for k in cutoffs:
             published = PUBLISHED[args.paper].get(name, {}).get(k, "not given")

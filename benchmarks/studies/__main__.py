@@ -16,10 +16,12 @@ import torch
 from filelock import FileLock, Timeout
 from spacy.cli.train import train
 
+from ..common import ROOT, corpus_path
 from .frozen_cache import cache_frozen_layers
+from .report import write_report
 from .runs import STUDIES
 
-CONFIG = Path(__file__).parents[2] / "configs" / "kpe.cfg"
+CONFIG = ROOT / "configs" / "kpe.cfg"
 
 
 def result_path(work, run):
@@ -30,7 +32,7 @@ def result_path(work, run):
 
 def train_once(run, data, result):
     output = result.with_suffix("")
-    paths = {f"paths.{s}": str(data / f"{run.corpus}.{s}.jsonl.gz") for s in ("train", "dev")}
+    paths = {f"paths.{s}": str(corpus_path(data, f"{run.corpus}.{s}")) for s in ("train", "dev")}
     train(CONFIG, output, overrides=paths | {"system.seed": run.seed} | run.overrides)
     scores = json.loads((output / "model-best" / "meta.json").read_text())["performance"]
     result.write_text(json.dumps({"label": run.label, "seed": run.seed, "scores": scores}))
@@ -55,8 +57,6 @@ def main():
                     train_once(run, args.data, result)
         except Timeout:
             continue  # another process has this run
-
-    from .report import write_report
 
     write_report(args.work, lambda run: result_path(args.work, run))
 

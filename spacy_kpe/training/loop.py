@@ -87,7 +87,7 @@ class TrainingRun:
             total=total, initial=progress.step, file=stderr, disable=hide, leave=False
         ) as bar:
             for step in self.steps[progress.step :]:
-                self._update(step, dropouts[progress.step])
+                self.update(step, dropouts[progress.step])
                 progress.step += 1
                 progress.seconds = time.monotonic() - started
                 bar.update()
@@ -126,7 +126,7 @@ class TrainingRun:
             self.progress = checkpoint.load_checkpoint(path, self.run_id, self.nlp, self.optimizer)
             print(f"Resuming from {path} after step {self.progress.step}", file=stdout)
 
-    def _update(self, step: Step, dropout: float) -> None:
+    def update(self, step: Step, dropout: float) -> None:
         settings, number = self.settings, self.progress.step
         # Each step has its own seed, so a resumed run draws what the first one would have.
         fix_random_seed(hash((self.seed, number, self.ranks.rank)) % 2**32)

@@ -62,7 +62,7 @@ def test_a_killed_run_goes_on_to_the_same_result(overrides, encoder, tmp_path, m
         config["components"]["keyphrase_ngram"]["model"]["tok2vec"] = toy.LISTENER
     config.to_disk(path := tmp_path / "config.cfg")
     train(path, tmp_path / "whole")
-    update, steps, output = loop.TrainingRun._update, [], tmp_path / "killed"
+    update, steps, output = loop.TrainingRun.update, [], tmp_path / "killed"
 
     def update_or_die(self, *args):
         steps.append(self.progress.step)
@@ -70,7 +70,7 @@ def test_a_killed_run_goes_on_to_the_same_result(overrides, encoder, tmp_path, m
             raise KeyboardInterrupt
         update(self, *args)
 
-    monkeypatch.setattr(loop.TrainingRun, "_update", update_or_die)
+    monkeypatch.setattr(loop.TrainingRun, "update", update_or_die)
     with pytest.raises(KeyboardInterrupt):
         train(path, output)
     assert toy.phrases(spacy.load(output / "model-best")(toy.TEXTS[0]))

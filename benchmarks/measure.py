@@ -1,0 +1,16 @@
+"""Reporting helpers that import nothing heavy, so that they do not disturb a measurement."""
+
+import resource
+import sys
+from itertools import chain
+
+
+def peak_megabytes():
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit
+
+
+def print_markdown(header, rows):
+    for row in chain([header, ["---"] * len(header)], rows):
+        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)

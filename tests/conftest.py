@@ -23,7 +23,7 @@ def corpus(tmp_path_factory):
 def model_path(encoder, tmp_path_factory):
     """A pipeline that has learnt the toy corpus by heart."""
     path = tmp_path_factory.mktemp("model")
-    toy.fit(toy.blank_with(toy.config_for(encoder)), steps=60).to_disk(path)
+    toy.fit(toy.blank_with(toy.config_for(encoder)), steps=80).to_disk(path)
     return str(path)
 
 

@@ -79,7 +79,7 @@ def examples_for(nlp, corpus=CORPUS, spans_key="keyphrases"):
 def fit(nlp, steps, corpus=CORPUS, spans_key="keyphrases", **update):
     fix_random_seed(0)
     examples = examples_for(nlp, corpus, spans_key)
-    optimizer = nlp.initialize(lambda: examples, sgd=make_optimizer(0.003, 0.02))
+    optimizer = nlp.initialize(lambda: examples, sgd=make_optimizer(0.003, 0.007))
     for _ in range(steps):
         nlp.update(examples, sgd=optimizer, **update)
     return nlp

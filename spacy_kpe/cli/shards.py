@@ -4,13 +4,15 @@ So a cluster needs no shared storage, and a batch that is retried cannot be writ
 """
 
 import json
+import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
-from contextlib import redirect_stdout
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -24,7 +26,6 @@ from .models import batches, extractor_arguments
 from .writers import json_line
 
 SHARD_ROWS = 10_000
-BATCHES_PER_BLOCK = 2
 _SHARD_NAME = re.compile(r"part-\d+\.(jsonl|parquet)")
 
 
@@ -32,23 +33,16 @@ def extract_on_ray(records: Iterable[Record], args: Namespace, output_format: st
     check_choice("With --ray, --format", output_format, ("jsonl", "parquet"))
     check_range("--workers", args.workers, 1)
     _check_folder(args.output)
-    try:
-        import ray
-    except ImportError:
-        raise ValueError('--ray needs the `ray` extra: pip install ".[ray]"') from None
     arguments = extractor_arguments(args)
     # A bad model or setting fails here with its own message, and not once on each worker.
     Extractor(**arguments | {"gpu_id": -1})
     for name in ("model", "encoder"):
         if name in arguments and Path(arguments[name]).exists():
             arguments[name] = str(Path(arguments[name]).resolve())
-    # Ray prints to standard output, which is for results.
-    with (
-        redirect_stdout(sys.stderr),
-        ray.init(args.ray_address or "local", include_dashboard=False),
-    ):
+    with _connected(args.ray_address) as ray:
         blocks, all_integers = [], True
-        for batch in batches(records, args.batch_size * BATCHES_PER_BLOCK):
+        # The same batches as in one process, so that even the rounding is the same.
+        for batch in batches(records, args.batch_size):
             all_integers &= all(isinstance(r.id, int) and abs(r.id) < 2**63 for r in batch)
             # Ids travel as JSON, since one input can mix numbers and strings.
             rows = [{"id": json.dumps(record.id), "text": record.full_text} for record in batch]
@@ -58,6 +52,26 @@ def extract_on_ray(records: Iterable[Record], args: Namespace, output_format: st
             for number, shard in enumerate(_extract(blocks, arguments, args) if blocks else ()):
                 path = folder / f"part-{number:05}.{output_format}"
                 _write_shard(path, shard, pa.int64() if all_integers else pa.string())
+
+
+@contextmanager
+def _connected(address: str | None) -> Iterator[Any]:
+    if address is None:
+        # Despite its name, this keeps Ray on the loopback address on any system.
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    try:
+        import ray
+        from ray._private.node import Node
+    except ImportError:
+        raise ValueError('--ray needs the `ray` extra: pip install ".[ray]"') from None
+    # Ray's API server queries cloud metadata addresses even with the dashboard and usage
+    # statistics off, and no option stops it from starting. This job has no use for it.
+    with (
+        patch.object(Node, "start_api_server"),
+        redirect_stdout(sys.stderr),
+        ray.init(address or "local", include_dashboard=False),
+    ):
+        yield ray
 
 
 def _check_folder(output: Path | None) -> None:

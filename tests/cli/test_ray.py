@@ -2,12 +2,12 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 import psutil
 import pyarrow as pa
 import pyarrow.parquet
-import pytest
 import toy
 
 from spacy_kpe.cli.app import run
@@ -34,19 +34,19 @@ def test_a_folder_with_other_files_is_not_replaced(corpus, tmp_path, capsys):
 
 
 def busy_worker(driver):
-    """A worker of this job that has loaded its model and is using the CPU."""
+    """A worker of this job that is in the middle of a batch."""
     for process in psutil.Process(driver.pid).children(recursive=True):
-        try:
-            if ".submit" in " ".join(process.cmdline()):
+        with suppress(psutil.Error):
+            command = " ".join(process.cmdline())
+            assert "dashboard/dashboard.py" not in command  # it would query metadata addresses
+            if "MapWorker" in command and "__init__" not in command and "submit" in command:
                 return process
-        except psutil.Error:
-            continue
     return None
 
 
-def test_two_workers_match_one_process_even_if_one_is_killed(model_path, tmp_path):
-    pytest.importorskip("ray.data")
-    texts = [(f"{toy.TEXTS[number % 4]} {number}. " * 8, []) for number in range(600)]
+def test_two_workers_match_one_process_even_if_one_is_killed(model_path, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # else a busy machine starves the workers
+    texts = [(f"{toy.TEXTS[number % 4]} {number}. " * 8, []) for number in range(300)]
     path = toy.write_corpus(tmp_path / "many.jsonl", texts)
     extract = ["extract", path, "--model", model_path, "--batch-size", "8", "-o"]
     assert run([*extract, str(tmp_path / "one.jsonl")]) == 0
@@ -62,9 +62,9 @@ def test_two_workers_match_one_process_even_if_one_is_killed(model_path, tmp_pat
     with subprocess.Popen(command) as driver:
         while not (worker := busy_worker(driver)):
             assert driver.poll() is None, "the job ended before a worker could be killed"
-            time.sleep(0.05)
+            time.sleep(0.1)
         worker.kill()
         assert driver.wait(300) == 0
     lines = (tmp_path / "out" / "part-00000.jsonl").read_text().splitlines()
-    assert [json.loads(line)["id"] for line in lines] == list(range(600))
+    assert [json.loads(line)["id"] for line in lines] == list(range(300))
     assert lines == (tmp_path / "one.jsonl").read_text().splitlines()

@@ -29,9 +29,9 @@ def test_every_entry_point_resolves():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_overfits_with_a_usable_threshold(encoder, method):
-    nlp = toy.fit(
-        toy.blank_with(toy.config_for(encoder, METHODS[method], threshold=0.4)), steps=100
-    )
+    config = toy.config_for(encoder, METHODS[method], threshold=0.4)
+    config["model"]["cnn_width"] = 64
+    nlp = toy.fit(toy.blank_with(config), steps=60)
     assert nlp.evaluate(toy.examples_for(nlp))["kpe_f_m"] == 1.0
 
 

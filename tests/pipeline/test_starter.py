@@ -1,0 +1,56 @@
+"""The bundled weights. These tests download the base encoder."""
+
+import pytest
+import spacy
+import toy
+from huggingface_hub import snapshot_download
+from toy import phrases, scores
+
+from spacy_kpe.phrases.candidates import find_candidates
+from spacy_kpe.phrases.long_texts import long_text_prior
+from spacy_kpe.phrases.words import find_words
+
+ABSTRACT = (
+    "Graph neural networks for traffic forecasting\n\nWe forecast traffic from road sensors. Graph "
+    "neural networks capture how congestion spreads, and beat recurrent models on two cities."
+)
+FILLER = "It was then said that this had been so, and that it would be again. "
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return toy.blank_with({})
+
+
+def test_three_lines_give_keyphrases(nlp):
+    assert {"graph neural networks", "traffic forecasting"} <= {
+        phrase.lower() for phrase in phrases(nlp(ABSTRACT))[:4]
+    }
+
+
+def test_a_topic_after_3000_words_or_a_blob_is_found(nlp):
+    for before in (FILLER * 220, "x" * 5000 + " "):
+        assert "graph neural networks" in map(str.lower, phrases(nlp(before + ABSTRACT)))
+
+
+def test_one_sentence_is_not_padded(nlp):
+    found = phrases(nlp("The battery of the laptop died after two weeks."))
+    assert {"battery", "laptop"} <= set(found) and len(found) < 7
+    edges = {word for phrase in found for word in (phrase.split()[0], phrase.split()[-1])}
+    assert not edges & {"The", "the", "of", "after"}
+
+
+def test_the_encoder_can_come_from_a_folder_and_initialize_keeps_the_weights(nlp):
+    name = nlp.config["components"]["keyphrase_ngram"]["model"]["tok2vec"]["name"]
+    folder = snapshot_download(name, allow_patterns=["config.json", "model.safetensors", "tok*"])
+    local = toy.blank_with({"model": {"tok2vec": {"name": folder}}})
+    local.initialize()
+    assert scores(local(ABSTRACT)) == scores(nlp(ABSTRACT))
+
+
+def test_the_long_text_prior_fades_in():
+    def prior_of_the_last_two_words(copies):
+        doc = spacy.blank("en")("Word. " * copies + "solar panels")
+        return long_text_prior(find_candidates(find_words(doc)))[-1]
+
+    assert [prior_of_the_last_two_words(copies) for copies in (100, 448, 998)] == [0, 1, 2]

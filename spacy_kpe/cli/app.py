@@ -37,6 +37,8 @@ def run(argv: list[str] | None = None) -> int:
 
 def main() -> NoReturn:
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     # Unwind on `kill` too, so that a half-written output is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     sys.exit(run())

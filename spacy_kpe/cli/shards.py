@@ -35,7 +35,7 @@ def extract_on_ray(records: Iterable[Record], args: Namespace, output_format: st
     _check_folder(args.output)
     arguments = extractor_arguments(args)
     # A bad model or setting fails here with its own message, and not once on each worker.
-    Extractor(**arguments | {"gpu_id": -1})
+    Extractor(**{name: value for name, value in arguments.items() if name != "gpu_id"})
     for name in ("model", "encoder"):
         if name in arguments and Path(arguments[name]).exists():
             arguments[name] = str(Path(arguments[name]).resolve())

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from spacy.language import Language
 from spacy.training import Example
+from thinc.api import ConfigValidationError
 
 from ..checks import check_range
 from ..phrases.candidates import MAX_WORDS
 from .audit import GoldAudit
 from .examples import make_example
 from .reading import read_records
-from .records import CorpusError, ReadOptions, Record, check_length
+from .records import ReadOptions, Record, check_length
 
 # Enough for the shares in the warning, without tokenizing a huge corpus before training starts.
 AUDITED_DOCUMENTS = 1000
@@ -61,6 +62,11 @@ class Corpus:
             warnings.warn(f"{self.path}: {warning}", stacklevel=3)
 
 
+def setup_error(cause: object) -> ConfigValidationError:
+    """The one kind of error that `spacy train` shows without a traceback while it initializes."""
+    return ConfigValidationError(title="Cannot use the corpus", desc=str(cause), show_config=False)
+
+
 def longest_phrase(nlp: Language) -> int:
     """The most words that the pipeline's keyphrase components can return in one phrase."""
     configs = (nlp.get_pipe_config(name) for name in nlp.component_names)
@@ -87,9 +93,9 @@ def make_corpus(
 ) -> Corpus:
     """The `spacy_kpe.Corpus.v1` reader. See docs/training.md."""
     if path is None or path == "-":
-        raise CorpusError("A corpus needs a file or folder: set --paths.train and --paths.dev.")
+        raise setup_error("A corpus needs a file or folder: set --paths.train and --paths.dev.")
     if not Path(path).exists():
-        raise CorpusError(f"{path}: no such file or folder. Check --paths.train and --paths.dev.")
+        raise setup_error(f"{path}: no such file or folder. Check --paths.train and --paths.dev.")
     check_range("limit", limit, 0)
     check_range("mask", mask, 0, 1)
     options = ReadOptions(

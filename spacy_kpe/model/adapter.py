@@ -16,7 +16,7 @@ _SCALE = 2
 def _layers(encoder: nn.Module) -> tuple[str, nn.ModuleList]:
     """The stack of transformer layers, whatever the architecture calls it."""
     stacks = [item for item in encoder.named_modules() if isinstance(item[1], nn.ModuleList)]
-    return max(stacks, key=lambda item: sum(p.numel() for p in item[1].parameters()))  # type: ignore[return-value]
+    return max(stacks, key=lambda item: sum(p.numel() for p in item[1].parameters()))
 
 
 def fingerprint(encoder: nn.Module) -> str:

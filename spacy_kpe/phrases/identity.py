@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 import regex
 from nltk.stem import PorterStemmer, SnowballStemmer
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 
 Key = tuple[str, ...]
 

@@ -1,6 +1,7 @@
 """The `keyphrase_ngram` component."""
 
 import os
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -16,6 +17,8 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 from torch import Tensor, nn
 
+from ..corpus.reader import setup_error
+from ..corpus.records import CorpusError
 from ..model.architecture import NgramModel, Scores
 from ..model.vectors import has_listener
 from ..model.weights import Lineage, base_lineage, export_weights, load_weights
@@ -30,6 +33,8 @@ FORMAT_VERSION = 1
 ADAPTER_FILE = "adapter.safetensors"
 # A batch is scored in parts of about this many tokens, whatever nlp.batch_size is.
 TOKENS_PER_PART = 16_000
+# Two threads that both made the first call would merge the adapter twice.
+_LOADING = threading.Lock()
 
 Labelled = tuple[Candidates, np.ndarray]  # with, for each distinct phrase, whether it is gold
 
@@ -73,8 +78,11 @@ class KeyphraseNgram(TrainablePipe):
         is read from disk brings its own."""
         if self.weights is None or self.cfg["is_trained"]:
             return
-        self._lineage = load_weights(self.model, self.weights)
-        self.cfg["is_trained"] = True
+        with _LOADING:
+            if self.cfg["is_trained"]:
+                return
+            self._lineage = load_weights(self.model, self.weights)
+            self.cfg["is_trained"] = True
         if self._lineage.lang != self.vocab.lang:
             language = "English" if self._lineage.lang == "en" else repr(self._lineage.lang)
             warnings.warn(
@@ -123,7 +131,10 @@ class KeyphraseNgram(TrainablePipe):
     ) -> None:
         if nlp is not None:
             check_upstream(nlp, self)
-        docs = check_gold(get_examples, self.spans_key, self.model.settings.max_words)
+        try:
+            docs = check_gold(get_examples, self.spans_key, self.model.settings.max_words)
+        except CorpusError as error:
+            raise setup_error(error) from None
         if self.weights is not None:
             self.load_weights()
         else:
@@ -178,7 +189,7 @@ class KeyphraseNgram(TrainablePipe):
             losses[f"{self.name}.{term}"] = losses.get(f"{self.name}.{term}", 0.0) + value
         return losses
 
-    def get_loss(  # type: ignore[override]
+    def get_loss(
         self, examples: Iterable[Example], scores: Scores
     ) -> tuple[float, dict[str, Tensor]]:
         """The loss of `model.begin_update`'s scores, and its gradient for each output."""

@@ -38,8 +38,8 @@ class Extractor:
         if not found:
             raise ValueError(f"{model} has no keyphrase_ngram component: {self.nlp.pipe_names}.")
         self.component = found[0]
-        phrase_lists = {k: tuple(v) for k, v in settings.items() if isinstance(v, list)}
-        self.component.settings = replace(self.component.settings, **settings | phrase_lists)
+        settings = {k: tuple(v) if isinstance(v, list) else v for k, v in settings.items()}
+        self.component.settings = replace(self.component.settings, **settings)
         self.component.settings.validate(self.component.model.settings.max_words)
         self.component.load_weights()
         self.nlp.max_length = max_chars or self.nlp.max_length

@@ -9,6 +9,7 @@ from spacy.training import Example
 from spacy_transformers import Transformer
 from spacy_transformers.layers import TransformerListener
 
+from ..corpus.records import CorpusError
 from ..model.vectors import missing_transformer
 from ..phrases.candidates import find_candidates
 from ..phrases.gold import gold_strings
@@ -35,13 +36,13 @@ def check_gold(
         documents += 1
         phrases += len(gold)
     if not documents:
-        raise ValueError("The training corpus has no documents.")
+        raise CorpusError("The training corpus has no documents.")
     if spans_key not in keys:
-        raise ValueError(
+        raise CorpusError(
             f"No training document has gold under doc.spans[{spans_key!r}]. The keys found are "
             f"{sorted(keys)}. Set the component's spans_key to the one that holds the keyphrases."
         )
-    raise ValueError(
+    raise CorpusError(
         f"None of the {phrases} gold phrases of the {documents} training documents is present in "
         f"its text as a phrase of at most {max_words} words, so there is nothing to learn from. "
         "Check the fields and the keyword separator with `spacy-kpe inspect`."

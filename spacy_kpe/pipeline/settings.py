@@ -27,6 +27,8 @@ class Settings:
         check_range("diversity", self.diversity, 0, 1)
         check_range("max_length", self.max_length, 1)
         for name, phrases in (("block", self.block), ("allow", self.allow or ())):
+            if not isinstance(phrases, tuple) or not all(isinstance(p, str) for p in phrases):
+                raise ValueError(f"{name} must be a list of strings, but is {phrases!r}.")
             for phrase in phrases:
                 if not terms(phrase):
                     raise ValueError(f"Each of {name} needs a letter or digit; one is {phrase!r}.")

@@ -63,11 +63,11 @@ def load_checkpoint(path: Path, run_id: str, nlp: Language, optimizer: Optimizer
         for label, weight in (torch_weights(nlp) | torch_buffers(nlp)).items():
             weight.copy_(state["weights"][label])
     for label, (node, name) in thinc_weights(nlp).items():
-        node.set_param(name, node.ops.asarray(state["weights"][label].numpy()))
+        node.set_param(name, node.ops.asarray_f(state["weights"][label].numpy()))
     keys, ops = optimizer_keys(nlp), get_current_ops()
     for label, (first, second, updates) in state["thinc_moments"].items():
-        optimizer.mom1[keys[label]] = ops.asarray(first.numpy())
-        optimizer.mom2[keys[label]] = ops.asarray(second.numpy())
+        optimizer.mom1[keys[label]] = ops.asarray_f(first.numpy())
+        optimizer.mom2[keys[label]] = ops.asarray_f(second.numpy())
         optimizer.nr_update[keys[label]] = updates
     progress = Progress(**state["progress"])
     if isinstance(optimizer, AdamW):

@@ -17,6 +17,7 @@ from spacy.training.loop import DIR_MODEL_LAST
 from spacy.training.loop import train as spacy_loop
 
 from ..checks import check_range
+from ..corpus.records import CorpusError
 from .loop import TrainingRun
 from .ranks import join_ranks, use_own_gpu
 
@@ -41,7 +42,10 @@ def make_training_loop(checkpoint_every: int = 100) -> Callable[[Language], None
             if id(nlp) != own_id:
                 return spacy_loop(nlp, output_path, use_gpu=use_gpu, stdout=stdout, stderr=stderr)
             with join_ranks(use_gpu >= 0) as ranks:
-                run = TrainingRun(nlp, output_path, ranks, checkpoint_every)
+                try:
+                    run = TrainingRun(nlp, output_path, ranks, checkpoint_every)
+                except CorpusError as error:
+                    sys.exit(f"Cannot use the corpus: {error}")
                 run.run(stdout if ranks.is_first else io.StringIO(), stderr)
             return nlp, output_path and output_path / DIR_MODEL_LAST
 

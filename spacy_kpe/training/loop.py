@@ -22,6 +22,7 @@ from tqdm import tqdm
 
 from ..atomic import recover, replacing
 from ..checks import check_range
+from ..corpus.records import CorpusError
 from ..pipeline.component import KeyphraseNgram
 from . import checkpoint
 from .optimizer import AdamW
@@ -36,7 +37,7 @@ class TrainingRun:
         self.nlp, self.output, self.ranks = nlp, output, ranks
         self.checkpoint_every = checkpoint_every
         config = nlp.config.interpolate()
-        self.settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+        self.settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)
         settings = self.settings
         check_range("training.eval_frequency", settings["eval_frequency"], 1)
         check_range("training.accumulate_gradient", settings["accumulate_gradient"], 1)
@@ -54,7 +55,7 @@ class TrainingRun:
         # Read now, so that a bad file is reported before the training and not after it.
         dev_examples = list(dev(nlp))
         if not dev_examples:
-            raise ValueError("The development corpus has no documents.")
+            raise CorpusError("The development corpus has no documents.")
         self.evaluate = create_evaluation_callback(
             nlp, lambda _: dev_examples, settings["score_weights"]
         )
@@ -64,7 +65,8 @@ class TrainingRun:
         self.trained = [
             component
             for name, component in nlp.pipeline
-            if name not in settings["frozen_components"] and getattr(component, "is_trainable", 0)
+            if name not in settings["frozen_components"]
+            and getattr(component, "is_trainable", False)
         ]
         fix_random_seed(self.seed)
         for component in self.trained:

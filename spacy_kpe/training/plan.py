@@ -39,10 +39,12 @@ class TrainingSet:
         digest = hashlib.sha256()
         self.slots = []
         for index, item in enumerate(self._items):
-            is_example = isinstance(item, Example)
-            text = item.text if is_example else item.full_text
-            digest.update(ascii(text if is_example else (text, item.keyphrases)).encode())
-            self.slots.append(Slot(index, len(item) if is_example else len(text.split())))
+            if isinstance(item, Example):
+                content, length = ascii(item.text), len(item)
+            else:
+                content, length = ascii((item.full_text, item.keyphrases)), len(item.text.split())
+            digest.update(content.encode())
+            self.slots.append(Slot(index, length))
         self.digest = digest.hexdigest()
 
     def examples(self, slots: list[Slot]) -> list[Example]:

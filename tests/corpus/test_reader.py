@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from spacy_kpe.corpus.examples import masked_gold
 from spacy_kpe.corpus.overlap import DocumentIndex
 from spacy_kpe.corpus.reader import make_corpus
-from spacy_kpe.corpus.records import CorpusError, Record
+from spacy_kpe.corpus.records import Record
 
 NLP = spacy.blank("en")
 
@@ -23,7 +23,7 @@ def test_gold_strings_become_spans_with_a_warning(tmp_path):
 
 
 def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(CorpusError, match=r"nothing\.jsonl: no such file"):
+    with pytest.raises(ValueError, match=r"nothing\.jsonl: no such file"):
         make_corpus(tmp_path / "nothing.jsonl")
 
 

@@ -93,6 +93,24 @@ def test_the_final_step_is_evaluated_and_each_loss_is_logged(overrides, tmp_path
     assert [row.split()[1] for row in rows] == ["2", "3"]
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "no such file"),
+        ('{"text": "river", "keyphrases": ["zebra"]}', "None of the 1 gold phrases"),
+        ("{broken", "bad.jsonl:1"),
+        ('{"text": "river", "keyphrases": ["river"]}\n' * 300 + "{broken", "bad.jsonl:301"),
+    ],
+    ids=["missing", "no gold", "first line", "late line"],
+)
+def test_a_bad_corpus_ends_with_a_message(overrides, tmp_path, capsys, content, message):
+    if content:
+        (tmp_path / "bad.jsonl").write_text(content)
+    with pytest.raises(SystemExit) as stop:
+        train(CONFIG, overrides=overrides | {"paths.train": str(tmp_path / "bad.jsonl")})
+    assert stop.value.code and message in f"{capsys.readouterr().out} {stop.value}"
+
+
 def test_patience_stops_the_run(overrides, tmp_path, capsys):
     still = {f"training.optimizer.{part}_rate": 0.0 for part in ("encoder", "head")}
     steady = {"training.patience": 2, f"{toy.COMPONENT}.allow": ["river"]}

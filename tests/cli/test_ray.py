@@ -46,7 +46,7 @@ def busy_worker(driver):
 
 def test_two_workers_match_one_process_even_if_one_is_killed(model_path, tmp_path, monkeypatch):
     monkeypatch.setenv("RAY_worker_niceness", "0")  # else a busy machine starves the workers
-    texts = [(f"{toy.TEXTS[number % 4]} {number}. " * 8, []) for number in range(300)]
+    texts = [(f"{toy.TEXTS[number % 4]} {number}. " * 8, []) for number in range(900)]
     path = toy.write_corpus(tmp_path / "many.jsonl", texts)
     extract = ["extract", path, "--model", model_path, "--batch-size", "8", "-o"]
     assert run([*extract, str(tmp_path / "one.jsonl")]) == 0
@@ -66,5 +66,5 @@ def test_two_workers_match_one_process_even_if_one_is_killed(model_path, tmp_pat
         worker.kill()
         assert driver.wait(300) == 0
     lines = (tmp_path / "out" / "part-00000.jsonl").read_text().splitlines()
-    assert [json.loads(line)["id"] for line in lines] == list(range(300))
+    assert [json.loads(line)["id"] for line in lines] == list(range(900))
     assert lines == (tmp_path / "one.jsonl").read_text().splitlines()

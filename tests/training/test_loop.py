@@ -142,7 +142,8 @@ def test_each_epoch_is_a_new_order_of_all_documents_and_ranks_share_it():
     assert list(map(len, shares)) == [7, 7, 7]
 
 
-def test_two_ranks_end_identical_and_match_one_process(overrides, tmp_path):
+def test_two_ranks_end_identical_and_match_one_process(overrides, tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
     overrides |= {"training.dropout": 0.0, f"{toy.COMPONENT}.model.objective.alpha": 1.0}
     train(CONFIG, tmp_path / "one", overrides=overrides)
     (tmp_path / "two").mkdir()

@@ -14,12 +14,12 @@ from spacy_transformers.span_getters import get_doc_spans
 from thinc.api import Model, get_torch_default_device
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
-from transformers import AutoModel, AutoTokenizer
 
 from ..checks import check_range
 from ..phrases.words import Words
 from . import adapter
 from .int8 import Int8Encoder
+from .pretrained import load_encoder
 from .vectors import Vectors
 from .windows import Window, WindowCutter, group_by_length
 
@@ -121,19 +121,7 @@ class WindowedTransformer(Model):
     def load_pretrained(self, revision: str | None = None) -> None:
         if self.module is not None:
             return
-        name = self.settings.name
-        source = {"revision": self.settings.revision or revision}
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(name, **source)
-            # Half-precision checkpoints do not run on a CPU.
-            module = AutoModel.from_pretrained(name, dtype=torch.float32, **source)
-        except (OSError, ValueError) as error:
-            raise OSError(
-                f"Could not load the encoder {name!r}. Check the name, and connect to the Hugging "
-                "Face hub once so that it is cached. With no network, copy the encoder to a folder "
-                "and set model.tok2vec.name (on the command line, --encoder) to that folder."
-                f"\nThe cause: {error}"
-            ) from error
+        tokenizer, module = load_encoder(self.settings.name, self.settings.revision or revision)
         # tokenizer.json holds the whole vocabulary; the shim would look for a second copy.
         vars(tokenizer).pop("vocab_file", None)
         module.to(get_torch_default_device())

@@ -3,7 +3,7 @@
 import pytest
 import spacy
 import toy
-from huggingface_hub import snapshot_download
+from huggingface_hub import get_session, snapshot_download
 from toy import phrases, scores
 
 from spacy_kpe.phrases.candidates import find_candidates
@@ -46,6 +46,14 @@ def test_the_encoder_can_come_from_a_folder_and_initialize_keeps_the_weights(nlp
     local = toy.blank_with({"model": {"tok2vec": {"name": folder}}})
     local.initialize()
     assert scores(local(ABSTRACT)) == scores(nlp(ABSTRACT))
+
+
+def test_a_cached_encoder_is_not_looked_up_again(nlp, monkeypatch):
+    expected = scores(nlp(ABSTRACT))
+    monkeypatch.setattr(
+        type(get_session()), "send", lambda *_, **__: pytest.fail("a request was sent")
+    )
+    assert scores(toy.blank_with({})(ABSTRACT)) == expected
 
 
 def test_the_long_text_prior_fades_in():

@@ -1,5 +1,7 @@
 """The unsupervised tools, each as a function from texts to ranked phrases."""
 
+import sys
+from contextlib import redirect_stdout
 from functools import cache
 
 import spacy
@@ -29,7 +31,8 @@ def keybert(texts, ngrams=(1, 2)):
 
 
 def textrank(texts):
-    import pytextrank  # noqa: F401 (registers the component)
+    with redirect_stdout(sys.stderr):  # it prints a path on import
+        import pytextrank  # noqa: F401 (registers the component)
 
     nlp = spacy.load("en_core_web_sm")
     nlp.add_pipe("textrank")

@@ -18,7 +18,7 @@ from spacy_kpe.corpus.reading import read_records
 from .measure import peak_megabytes, print_markdown
 
 SYSTEMS = ["bare encoder", "spacy-kpe", "spacy-kpe, int8", "KeyBERT, 1-2-grams", "YAKE"]
-BATCH, LATENCY_TEXTS = 25, 5
+BATCH, LATENCY_TEXTS = 25, 9
 
 
 def bare_encoder(gpu_id):
@@ -93,9 +93,11 @@ def main():
         for name, worker in workers.items():
             seconds[name] += timed(worker, texts[start : start + BATCH])
 
+    latencies = [{name: timed(w, [text]) for name, w in workers.items()} for text in singles]
+
     rows = []
     for name, worker in workers.items():
-        latency = median(timed(worker, [text]) for text in singles)
+        latency = median(turn[name] for turn in latencies)
         worker.send(None)
         ratios = [f"{seconds[other] / seconds[name]:.2f}" for other in (SYSTEMS[0], SYSTEMS[3])]
         costs = [f"{latency * 1000:.0f}", f"{start_up[name]:.1f}", worker.recv()]

@@ -74,7 +74,13 @@ def against_bare(overrides):
 
 def on_ranks(count, overrides):
     """(seconds, F1@5) from the last row of the training log."""
-    torchrun = ["torch.distributed.run", "--standalone", f"--nproc-per-node={count}", "-m"]
+    torchrun = [
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+        f"--nproc-per-node={count}",
+        "-m",
+    ]
     flags = [f"--{name}={value}" for name, value in overrides.items()]
     command = [sys.executable, "-m", *torchrun, "spacy", "train", CONFIG, *flags]
     log = subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"}, text=True)

@@ -6,7 +6,9 @@ DATA holds the corpora as NAME.jsonl.gz. PyTextRank needs spaCy's en_core_web_sm
 """
 
 import argparse
+import sys
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 from spacy_kpe.pipeline.extractor import Extractor
@@ -17,6 +19,8 @@ from .measure import print_markdown
 
 CORPORA = ["kp20k.test", "nus.test", "semeval.test", "krapivin.test", "inspec.test"]
 CORPORA += ["duc.dev", "citeulike.dev"]
+# KeyBERT embeds every n-gram, so running all its ranges on whole corpora would take an hour.
+TRIAL_WORDS = {"KeyBERT": 10_000}
 
 
 def make_systems(args):
@@ -30,6 +34,23 @@ def make_systems(args):
         "PyTextRank": [baselines.textrank],
         "KeyBERT": [lambda texts, n=n: baselines.keybert(texts, (1, n)) for n in (1, 2, 3)],
     }
+
+
+def opening(records, words):
+    """The first documents, until they hold so many words."""
+    before = accumulate((len(record.full_text.split()) for record in records), initial=0)
+    return [record for record, count in zip(records, before, strict=False) if count < words]
+
+
+def best_scores(name, variants, records, lang):
+    def run(rank, records):
+        return score(records, rank([record.full_text for record in records]), lang=lang)
+
+    if name in TRIAL_WORDS:
+        trial = [run(rank, opening(records, TRIAL_WORDS[name]))["kpe_f_5"] for rank in variants]
+        print(f"{name}'s variants on trial:", *(f"{f1:.3f}" for f1 in trial), file=sys.stderr)
+        variants = [variants[trial.index(max(trial))]]
+    return max((run(rank, records) for rank in variants), key=lambda scores: scores["kpe_f_5"])
 
 
 def main():
@@ -46,12 +67,8 @@ def main():
 
     def row(corpus):
         records = load(args.data, corpus, args.limit)
-        texts = [record.full_text for record in records]
-        cells = []
-        for name in args.systems:
-            variants = [score(records, rank(texts), lang=args.lang) for rank in systems[name]]
-            best = max(variants, key=lambda scores: scores["kpe_f_5"])
-            cells.append(f"{best['kpe_f_5']:.3f} / {best['kpe_f_10']:.3f}")
+        results = (best_scores(name, systems[name], records, args.lang) for name in args.systems)
+        cells = [f"{best['kpe_f_5']:.3f} / {best['kpe_f_10']:.3f}" for best in results]
         return [corpus, len(records), *cells]
 
     print_markdown(["F1@5 / F1@10", "Documents", *args.systems], map(row, args.corpora))

@@ -8,16 +8,18 @@ from ..phrases.identity import terms
 
 @dataclass(frozen=True)
 class Settings:
-    top_k: int = 10
-    threshold: float = 0.0
-    min_words: int = 1
-    max_words: int | None = None
-    block: tuple[str, ...] = ()
-    allow: tuple[str, ...] | None = None
-    nested: bool = True
-    diversity: float = 0.0
-    max_length: int | None = None
-    int8: bool = False
+    """The defaults are in the factory's config."""
+
+    top_k: int
+    threshold: float
+    min_words: int
+    max_words: int | None
+    block: tuple[str, ...]
+    allow: tuple[str, ...] | None
+    nested: bool
+    diversity: float
+    max_length: int | None
+    int8: bool
 
     def validate(self, longest_phrase: int) -> None:
         check_range("top_k", self.top_k, 1)

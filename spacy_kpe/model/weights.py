@@ -11,9 +11,14 @@ from . import adapter
 from .architecture import NgramModel
 
 STARTER = "starter"
+AUTO = "auto"  # the starter where it fits, and else the base encoder
 FORMAT = "1"
 
 _FIX = "To start from the base encoder instead, set weights to null (None in Python)."
+
+
+class MisfitError(ValueError):
+    """Sound weights, for another encoder or network."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ def base_lineage(model: NgramModel, lang: str) -> Lineage | None:
 def load_weights(model: NgramModel, name: str) -> Lineage:
     """Load the base encoder, merge the adapter into it, and fill the network."""
     if model.encoder is None:
-        raise ValueError(f"The weights {name!r} need the embedded encoder that they adapt. {_FIX}")
+        raise MisfitError(f"The weights {name!r} need the embedded encoder that they adapt. {_FIX}")
     path = files("spacy_kpe") / "weights" / "starter.safetensors" if name == STARTER else Path(name)
     try:
         with safe_open(str(path), framework="pt") as file:
@@ -45,8 +50,8 @@ def load_weights(model: NgramModel, name: str) -> Lineage:
             tensors = {key: file.get_tensor(key).clone() for key in file.keys()}  # noqa: SIM118
     except (OSError, SafetensorError) as error:
         raise ValueError(
-            f"weights must be {STARTER!r}, null or the path of an adapter.safetensors file, "
-            f"but is {name!r}: {error}"
+            f"weights must be {STARTER!r}, {AUTO!r}, null or the path of an adapter.safetensors "
+            f"file, but is {name!r}: {error}"
         ) from error
     if about.get("spacy_kpe_format") != FORMAT:
         raise ValueError(f"{name!r} is not a weights file that this version of spacy-kpe can read.")
@@ -54,7 +59,7 @@ def load_weights(model: NgramModel, name: str) -> Lineage:
     is_named = model.encoder.settings.name == about["encoder"]
     model.encoder.load_pretrained(about["revision"] if is_named and about["revision"] else None)
     if adapter.fingerprint(model.encoder.module) != about["fingerprint"]:
-        raise ValueError(
+        raise MisfitError(
             f"The weights {name!r} were trained on the encoder {about['encoder']!r}, and do not "
             f"fit {model.encoder.settings.name!r}. {_FIX}"
         )
@@ -63,13 +68,23 @@ def load_weights(model: NgramModel, name: str) -> Lineage:
     try:
         model.network.load_state_dict(state)
     except RuntimeError as error:
-        raise ValueError(f"The weights {name!r} do not fit this model. {_FIX}\n{error}") from error
+        raise MisfitError(f"The weights {name!r} do not fit this model. {_FIX}\n{error}") from error
     layers = [key.removeprefix("down.") for key in tensors if key.startswith("down.")]
     factors = {layer: (tensors[f"down.{layer}"], tensors[f"up.{layer}"]) for layer in layers}
     adapter.merge_factors(model.encoder.module, factors)
     return Lineage(
         about["encoder"], about["revision"], about["fingerprint"], about["lang"], factors
     )
+
+
+def load_starter_if_it_fits(model: NgramModel, lang: str) -> Lineage | None:
+    """A misfit is found before the merge, so it leaves the encoder as published."""
+    if lang != "en":
+        return None
+    try:
+        return load_weights(model, STARTER)
+    except MisfitError:
+        return None
 
 
 def export_weights(model: NgramModel, lineage: Lineage, lang: str) -> bytes | None:

@@ -21,7 +21,15 @@ from ..corpus.reader import setup_error
 from ..corpus.records import CorpusError
 from ..model.architecture import NgramModel, Scores
 from ..model.vectors import has_listener
-from ..model.weights import Lineage, base_lineage, export_weights, load_weights
+from ..model.weights import (
+    AUTO,
+    STARTER,
+    Lineage,
+    base_lineage,
+    export_weights,
+    load_starter_if_it_fits,
+    load_weights,
+)
 from ..phrases.candidates import Candidates
 from ..phrases.gold import gold_strings
 from .preflight import check_format, check_gold, check_upstream
@@ -79,11 +87,15 @@ class KeyphraseNgram(TrainablePipe):
         if self.weights is None or self.cfg["is_trained"]:
             return
         with _LOADING:
-            if self.cfg["is_trained"]:
+            if self.weights is None or self.cfg["is_trained"]:
                 return
-            self._lineage = load_weights(self.model, self.weights)
-            self.cfg["is_trained"] = True
-        if self._lineage.lang != self.vocab.lang:
+            if self.weights == AUTO:
+                self._lineage = load_starter_if_it_fits(self.model, self.vocab.lang)
+                self.weights = STARTER if self._lineage else None
+            else:
+                self._lineage = load_weights(self.model, self.weights)
+            self.cfg["is_trained"] = self._lineage is not None
+        if self._lineage and self._lineage.lang != self.vocab.lang:
             language = "English" if self._lineage.lang == "en" else repr(self._lineage.lang)
             warnings.warn(
                 f"The keyphrase weights {self.weights!r} were trained on {language} text, but the "
@@ -135,9 +147,8 @@ class KeyphraseNgram(TrainablePipe):
             docs = check_gold(get_examples, self.spans_key, self.model.settings.max_words)
         except CorpusError as error:
             raise setup_error(error) from None
-        if self.weights is not None:
-            self.load_weights()
-        else:
+        self.load_weights()
+        if self.weights is None:
             self.model.initialize(X=docs)
             self.cfg["is_trained"] = False
         self.prepare_training()

@@ -23,6 +23,7 @@ from tqdm import tqdm
 from ..atomic import recover, replacing
 from ..checks import check_range
 from ..corpus.records import CorpusError
+from ..model.weights import AUTO
 from ..pipeline.component import KeyphraseNgram
 from . import checkpoint
 from .optimizer import AdamW
@@ -74,6 +75,7 @@ class TrainingRun:
                 component.prepare_training()
 
     def run(self, stdout: IO, stderr: IO) -> None:
+        self._report_automatic_starts(stdout)
         self._resume(stdout)
         progress, total = self.progress, len(self.steps)
         print(f"Training on {len(self.data.slots):,} documents for {total:,} steps", file=stdout)
@@ -116,6 +118,15 @@ class TrainingRun:
     @property
     def writes_to(self) -> Path | None:
         return self.output if self.ranks.is_first else None
+
+    def _report_automatic_starts(self, stdout: IO) -> None:
+        for component in self.trained:
+            if not isinstance(component, KeyphraseNgram):
+                continue
+            # A component that was sourced from a trained pipeline has made no choice.
+            if self.nlp.get_pipe_config(component.name)["weights"] == AUTO != component.weights:
+                start = "starter" if component.weights else "base encoder: the starter does not fit"
+                print(f"{component.name} starts from the {start}", file=stdout)
 
     def _resume(self, stdout: IO) -> None:
         if self.writes_to:

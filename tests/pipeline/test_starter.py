@@ -2,6 +2,7 @@
 
 import pytest
 import spacy
+import torch
 import toy
 from huggingface_hub import get_session, snapshot_download
 from toy import phrases, scores
@@ -62,3 +63,19 @@ def test_the_long_text_prior_fades_in():
         return long_text_prior(find_candidates(find_words(doc)))[-1]
 
     assert [prior_of_the_last_two_words(copies) for copies in (100, 448, 998)] == [0, 1, 2]
+
+
+def test_auto_weights_are_the_starter_where_it_fits(nlp):
+    assert scores(toy.blank_with({"weights": "auto"})(ABSTRACT)) == scores(nlp(ABSTRACT))
+
+
+@pytest.mark.parametrize(("model", "lang"), [({"cnn_width": 8}, "en"), ({}, "fr")])
+def test_auto_weights_are_the_base_encoder_elsewhere(model, lang):
+    auto, base = (
+        toy.fit(toy.blank_with({"weights": weights, "model": model}, lang), steps=0)
+        for weights in ("auto", None)
+    )
+    with pytest.raises(ValueError, match="not trained"):
+        auto("river")
+    encoders = (each.get_pipe("keyphrase_ngram").model.encoder.module for each in (auto, base))
+    torch.testing.assert_close(*(encoder.state_dict() for encoder in encoders), rtol=0, atol=0)

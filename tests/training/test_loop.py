@@ -111,6 +111,12 @@ def test_a_bad_corpus_ends_with_a_message(overrides, tmp_path, capsys, content, 
     assert stop.value.code and message in f"{capsys.readouterr().out} {stop.value}"
 
 
+def test_auto_weights_train_another_encoder_and_say_so(overrides, tmp_path, capsys):
+    train(CONFIG, tmp_path, overrides=overrides | {f"{toy.COMPONENT}.weights": "auto"})
+    assert "starts from the base encoder: the starter does not fit" in capsys.readouterr().out
+    assert toy.phrases(spacy.load(tmp_path / "model-best")(toy.TEXTS[0]))
+
+
 def test_patience_stops_the_run(overrides, tmp_path, capsys):
     still = {f"training.optimizer.{part}_rate": 0.0 for part in ("encoder", "head")}
     steady = {"training.patience": 2, f"{toy.COMPONENT}.allow": ["river"]}

@@ -33,6 +33,7 @@ def test_spacy_train_runs_the_recipe_on_the_sample(clone):
     """This one downloads the real encoder."""
     short = ["--training.max_steps", 2, "--corpora.dev.limit", 4]
     output = python("-m", "spacy", "train", "configs/kpe.cfg", "-o", "out", *short, cwd=clone)
+    assert "keyphrase_ngram starts from the starter" in output
     assert "Training on 120 documents for 2 steps" in output
     assert spacy.load(clone / "out" / "model-best").meta["performance"]["kpe_f_5"] > 0
 

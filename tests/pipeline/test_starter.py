@@ -41,6 +41,12 @@ def test_one_sentence_is_not_padded(nlp):
     assert not edges & {"The", "the", "of", "after"}
 
 
+def test_function_words_and_cut_compounds_are_not_returned(nlp):
+    assert phrases(nlp("It is what it is.")) == []
+    found = phrases(nlp("Quality of service in a peer-to-peer network"))
+    assert "peer-to-peer network" in found and "peer network" not in found
+
+
 def test_the_encoder_can_come_from_a_folder_and_initialize_keeps_the_weights(nlp):
     name = nlp.config["components"]["keyphrase_ngram"]["model"]["tok2vec"]["name"]
     folder = snapshot_download(name, allow_patterns=["config.json", "model.safetensors", "tok*"])
